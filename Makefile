@@ -1,0 +1,37 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+
+.PHONY: demo test lint bench pins
+
+demo: $(VENV)/.base
+	$(BIN)/opsagent demo $(if $(PORT),--port $(PORT))
+
+test: lint
+	$(BIN)/python -m pytest
+
+# mypy loads the settings, which would otherwise make a home folder for you.
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	OPSAGENT_HOME=$(VENV)/home $(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(VENV)/.bench
+	$(BIN)/python -m benchmarks
+
+# Needs uv.
+pins:
+	uv pip compile --quiet --universal --all-extras --python-version 3.11 \
+		--no-header --no-annotate pyproject.toml --output-file constraints.txt
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.base: EXTRAS =
+$(VENV)/.dev: EXTRAS = [dev]
+$(VENV)/.bench: EXTRAS = [dev,bench]
+$(VENV)/.base $(VENV)/.dev $(VENV)/.bench: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing dependencies into $(VENV) (a minute or two)..."
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.$(EXTRAS)'
+	@touch $@

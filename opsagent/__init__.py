@@ -1,0 +1,3 @@
+from opsagent.celery import app as celery_app
+
+__all__ = ["celery_app"]

@@ -1,0 +1,69 @@
+import json
+import sys
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError, CommandParser
+
+from conversations import actions
+from conversations.models import TurnStatus
+from conversations.presenting import turns_for_owner
+from opsagent.accounts.models import User
+from opsagent.terminal import answer_here
+from tools.errors import Refusal
+from tools.executor import decisions
+from tools.models import Execution
+from tools.presenting import execution_for
+from tools.users import acting_as
+
+
+class Command(BaseCommand):
+    help = "Ask one question in the terminal."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("text")
+        parser.add_argument("--user", required=True)
+        parser.add_argument("--json", action="store_true", help="print the whole turn")
+
+    def handle(self, *args: Any, text: str, **options: Any) -> None:
+        user = User.objects.filter(username=options["user"], is_active=True).first()
+        if user is None:
+            raise CommandError(f"There is no active user named {options['user']}.")
+        with acting_as(user):
+            try:
+                turn = actions.ask(user, actions.start_session(user).pk, text)
+            except Refusal as refusal:
+                raise CommandError(refusal.detail) from None
+            while cards := answer_here(turn):
+                mine = [card for card in cards if decisions.may_approve(user, card)]
+                if not mine or not sys.stdin.isatty():
+                    break
+                self.decide(user, mine[0])
+            [state] = turns_for_owner([turn])
+
+        if options["json"]:
+            self.stdout.write(json.dumps(state, ensure_ascii=False, indent=2))
+        else:
+            self.report(state)
+        if turn.status == TurnStatus.FAILED:
+            raise CommandError(state["error"]["detail"])
+
+    def decide(self, user: User, execution: Execution) -> None:
+        shown = execution_for(user, execution)
+        self.stderr.write(f"{shown['card']['summary'] or shown['title']}\n{_call(shown)}")
+        if earlier := shown["card"].get("already_done"):
+            self.stderr.write(f"This was already done at {earlier['at']}.")
+        self.stderr.write("Approve? [y/N] ", ending="")
+        (decisions.approve if input().strip().lower() == "y" else decisions.reject)(user, execution)
+
+    def report(self, state: dict[str, Any]) -> None:
+        for execution in state["executions"]:
+            problem = f" ({execution['error']['detail']})" if execution["error"] else ""
+            self.stderr.write(f"{_call(execution)}: {execution['status']}{problem}", str)
+        if state["status"] == TurnStatus.WAITING:
+            self.stdout.write(f"Waiting for approval, in the browser: /chat/{state['session']}/")
+        else:
+            self.stdout.write(state["answer"])
+
+
+def _call(execution: dict[str, Any]) -> str:
+    return f"{execution['tool']} {json.dumps(execution['arguments'], ensure_ascii=False)}"

@@ -1,0 +1,48 @@
+import signal
+import sys
+from contextlib import ExitStack
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, CommandParser
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+from opsagent.processes import own_command, supervised
+
+MAX_FRAME_BYTES = 4 * 2**20  # both ways; the consumer refuses far shorter ones politely
+
+
+class Command(BaseCommand):
+    help = "Serve the page, the API and the sockets. In embedded mode, run the worker and beat too."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--port", type=int, default=8000)
+
+    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        from daphne.endpoints import build_endpoint_description_strings
+        from daphne.server import Server  # importing it installs Twisted's reactor
+
+        from opsagent.asgi import application
+
+        migrations = MigrationExecutor(connection)
+        if migrations.migration_plan(migrations.loader.graph.leaf_nodes()):
+            raise CommandError("The database is not up to date. Run `opsagent migrate` first.")
+        connection.close()
+        server = Server(
+            application,
+            endpoints=build_endpoint_description_strings(host=host, port=port),
+            websocket_max_message_size=MAX_FRAME_BYTES,
+            websocket_max_frame_size=MAX_FRAME_BYTES,
+        )
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # until Twisted takes it over
+        with ExitStack() as children:
+            if settings.EMBEDDED:
+                children.enter_context(supervised(*own_command("worker")))
+                children.enter_context(supervised(*own_command("beat")))
+            self.stdout.write(f"Serving on http://{host}:{port}/")
+            self.stdout.flush()
+            server.run()
+        if not server.listening_addresses:
+            raise CommandError(f"Could not listen on {host}:{port}. Choose another with --port.")

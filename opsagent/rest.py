@@ -1,0 +1,38 @@
+"""The shapes that every REST route shares: pages and errors."""
+
+from typing import Any
+
+from rest_framework import exceptions, views
+from rest_framework.pagination import LimitOffsetPagination
+from rest_framework.response import Response
+
+from tools.errors import Refusal
+
+
+class Pages(LimitOffsetPagination):
+    default_limit = 100
+    max_limit = 1000
+
+
+def error_response(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, Refusal):
+        return Response(error.as_dict(), status=error.status)
+    if isinstance(error, RecursionError):
+        error = exceptions.ParseError("The request is nested too deeply.")
+    response = views.exception_handler(error, context)
+    if response is None:
+        return None
+    if isinstance(error, exceptions.ValidationError):
+        response.data = {"code": "invalid", "detail": _describe(error.detail)}
+    else:
+        detail = response.data["detail"]
+        response.data = {"code": detail.code, "detail": detail}
+    return response
+
+
+def _describe(detail: Any) -> str:
+    if isinstance(detail, dict):
+        return " ".join(f"{field}: {_describe(problem)}" for field, problem in detail.items())
+    if isinstance(detail, list):
+        return " ".join(map(_describe, detail))
+    return str(detail)

@@ -1,0 +1,252 @@
+"""Every setting comes from the environment or a .env file; docs/settings.md lists them."""
+
+import sys
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import django_stubs_ext
+import environ
+
+from opsagent.home import prepare_home, stored_secret_key
+
+django_stubs_ext.monkeypatch()
+
+env = environ.Env()
+env.read_env(Path.cwd() / ".env", encoding="utf-8-sig")
+
+PACKAGE = Path(__file__).resolve().parent
+HOME = prepare_home(env.str("OPSAGENT_HOME", "") or "~/.opsagent")
+
+# The model
+
+MODEL_BASE_URL = env.str("OPENAI_BASE_URL", "") or "https://api.openai.com/v1"
+MODEL_API_KEY = env.str("OPENAI_API_KEY", "")
+MODEL = env.str("OPSAGENT_MODEL", "")
+LIGHT_MODEL = env.str("OPSAGENT_LIGHT_MODEL", "") or MODEL
+MODEL_API = env.str("OPSAGENT_MODEL_API", "") or (
+    "responses" if urlsplit(MODEL_BASE_URL).hostname == "api.openai.com" else "chat"
+)
+MODEL_OPTIONS = env.json("OPSAGENT_MODEL_OPTIONS", {})
+MODEL_STALL_SECONDS = env.float("OPSAGENT_MODEL_STALL_SECONDS", 90)
+MODEL_DEADLINE_SECONDS = env.float("OPSAGENT_MODEL_DEADLINE_SECONDS", 600)
+MODEL_BACKOFF_SECONDS = env.float("OPSAGENT_MODEL_BACKOFF_SECONDS", 1)
+CONTEXT_TOKENS = env.int("OPSAGENT_CONTEXT_TOKENS", 32_000)
+# A small model gets a few tools, a short prompt and no side jobs. The demo sets it for its own.
+SMALL_MODEL = env.bool("OPSAGENT_SMALL_MODEL", False)
+
+# Turns and tools
+
+LEASE_SECONDS = env.float("OPSAGENT_LEASE_SECONDS", 15)
+MAX_ROUNDS = env.int("OPSAGENT_MAX_ROUNDS", 8)
+FOLLOW_UPS = env.bool("OPSAGENT_FOLLOW_UPS", True)
+TURNS_PER_MINUTE = env.int("OPSAGENT_TURNS_PER_MINUTE", 20)
+TOOL_CALLS_PER_MINUTE = env.int("OPSAGENT_TOOL_CALLS_PER_MINUTE", 120)
+DAILY_TOKENS = env.int("OPSAGENT_DAILY_TOKENS", 5_000_000)
+APPROVAL_HOURS = env.float("OPSAGENT_APPROVAL_HOURS", 24)
+MAX_QUEUED_TOOLS = env.int("OPSAGENT_MAX_QUEUED_TOOLS", 2_000)
+TOOL_INTERCEPTORS = [
+    "tools.interceptors.Audit",
+    "tools.interceptors.RateLimit",
+    "tools.interceptors.SecretScreen",
+    *env.list("OPSAGENT_INTERCEPTORS", default=[]),
+]
+
+# Data, search and schedules
+
+QUERY_SECONDS = env.float("OPSAGENT_QUERY_SECONDS", 60)
+RESULT_DAYS = env.int("OPSAGENT_RESULT_DAYS", 30)
+TAVILY_API_KEY = env.str("TAVILY_API_KEY", "")
+SEARXNG_URL = env.str("SEARXNG_URL", "")
+MCP_STDIO_SERVERS = env.json("OPSAGENT_MCP_STDIO", {})
+SCHEDULES_PER_USER = env.int("OPSAGENT_SCHEDULES_PER_USER", 50)
+SCHEDULE_GRACE_MINUTES = env.float("OPSAGENT_SCHEDULE_GRACE_MINUTES", 360)
+
+# Audit and monitoring
+
+TRAFFIC_DAYS = env.int("OPSAGENT_TRAFFIC_DAYS", 90)
+AUDIT_DAYS = env.int("OPSAGENT_AUDIT_DAYS", 730)
+METRICS_TOKEN = env.str("OPSAGENT_METRICS_TOKEN", "")
+LOG_LEVEL = env.str("OPSAGENT_LOG_LEVEL", "INFO").upper()
+LOGGING_CONFIG = "opsagent.logs.configure"
+LOGGING = {"level": LOG_LEVEL}
+
+# Database, broker and live frames
+
+IN_CELERY = not {"worker", "beat"}.isdisjoint(sys.argv)
+# A Celery child runs one task at a time, so one thread (and one connection) serves it.
+DATABASE_THREADS = 1 if IN_CELERY else 4
+DATABASES = {
+    "default": env.db_url_config(env.str("DATABASE_URL", "") or f"sqlite:///{HOME}/db.sqlite3")
+}
+_database = DATABASES["default"]
+if _database["ENGINE"].endswith("sqlite3"):
+    _database["CONN_MAX_AGE"] = None
+    _database["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL",
+    }
+elif IN_CELERY:  # prefork would close a pool around every task
+    _database |= {"CONN_MAX_AGE": 300, "CONN_HEALTH_CHECKS": True}
+else:
+    _pool = {"min_size": 1, "max_size": env.int("OPSAGENT_DATABASE_POOL", 20)}
+    _database.setdefault("OPTIONS", {})["pool"] = _pool
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+REDIS_URL = env.str("REDIS_URL", "")
+EMBEDDED = not REDIS_URL
+CHANNEL_LAYERS: dict[str, Any] = {}
+if EMBEDDED:
+    CELERY_BROKER_URL = "filesystem://"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "data_folder_in": str(HOME / "broker"),
+        "data_folder_out": str(HOME / "broker"),
+        "control_folder": str(HOME / "broker-control"),
+        "polling_interval": 0.1,
+    }
+else:
+    CELERY_BROKER_URL = REDIS_URL
+    CHANNEL_LAYERS["default"] = {
+        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+        "CONFIG": {"hosts": [{"address": REDIS_URL, "socket_timeout": 30}]},
+    }
+
+# Messages only make things prompt: the sweeper re-sends whatever a crash or the broker loses.
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_TASK_DEFAULT_QUEUE = "housekeeping"
+CELERY_TASK_QUEUES: dict[str, Any] = {"housekeeping": {}, "tools": {}, "turns": {}}
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"
+CELERY_BEAT_SCHEDULE = {
+    name: {"task": task, "schedule": seconds, "options": {"expire_seconds": max(60, seconds)}}
+    for name, task, seconds in [
+        ("Sweep lost work", "conversations.tasks.sweep", max(1, LEASE_SECONDS // 3)),
+        ("Fire due schedules", "scheduling.tasks.tick", 3),
+        ("Refresh data sources", "tools.sql.tasks.refresh_sources", 3600),
+        ("Refresh MCP servers", "tools.mcp.tasks.refresh_servers", 300),
+        ("Expire results", "tools.results.tasks.expire_results", 3600),
+        ("Watch for incidents", "opsagent.monitoring.tasks.watch", 60),
+        ("Apply retention", "opsagent.monitoring.tasks.apply_retention", 3600),
+    ]
+}
+
+# Django
+
+DEBUG = env.bool("OPSAGENT_DEBUG", False)
+SECRET_KEY = env.str("OPSAGENT_SECRET_KEY", "") or stored_secret_key(HOME)
+PUBLIC_URL = env.str("OPSAGENT_URL", "").rstrip("/")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("OPSAGENT_HOSTS", default=[])]
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+if PUBLIC_URL.startswith("https://"):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+INSTALLED_APPS = [
+    "opsagent",
+    "opsagent.accounts",
+    "opsagent.monitoring",
+    "opsagent.demo",
+    "scheduling",
+    "conversations",
+    "tools",
+    "tools.results",
+    "tools.sql",
+    "tools.services",
+    "tools.mcp",
+    *env.list("OPSAGENT_APPS", default=[]),
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "axes",
+    "django_celery_beat",
+    "drf_spectacular",
+    "rest_framework",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "opsagent.middleware.content_security_policy",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "opsagent.middleware.user_locale",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+ROOT_URLCONF = "opsagent.urls"
+ASGI_APPLICATION = "opsagent.asgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # The wheel carries templates/ inside the package; a checkout has it beside it.
+        "DIRS": [PACKAGE / "templates", PACKAGE.parent / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True  # no collectstatic step
+WHITENOISE_AUTOREFRESH = DEBUG
+
+TIME_ZONE = env.str("OPSAGENT_TIME_ZONE", "UTC")
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+LOCALE_PATHS = [PACKAGE / "locale"]
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = "login"
+LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "/"
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = 0.25  # hours
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_RESET_ON_SUCCESS = True
+AXES_LOCKOUT_TEMPLATE = "registration/locked_out.html"
+AXES_VERBOSE = False
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "opsagent.accounts.authentication.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "opsagent.rest.Pages",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "opsagent.rest.error_response",
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "opsagent",
+    "VERSION": "1",
+    "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
+    "POSTPROCESSING_HOOKS": [],
+}

@@ -1,0 +1,16 @@
+from django.contrib import admin
+from django.urls import include, path
+from drf_spectacular.views import SpectacularAPIView
+
+urlpatterns = [
+    path("", include("opsagent.accounts.urls")),
+    path("", include("opsagent.monitoring.urls")),
+    path("", include("scheduling.urls")),
+    path("", include("conversations.urls")),
+    path("", include("conversations.page.urls")),
+    path("", include("tools.urls")),
+    path("", include("tools.results.urls")),
+    path("", include("tools.sql.urls")),
+    path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("admin/", admin.site.urls),
+]
