@@ -1,0 +1,18 @@
+from django.apps import AppConfig
+from django.contrib.auth import get_user_model
+from django.utils.module_loading import autodiscover_modules
+from django.utils.translation import gettext_lazy as _
+
+
+class ToolsConfig(AppConfig):
+    name = "tools"
+    verbose_name = _("Tools")
+
+    def ready(self) -> None:
+        from django.contrib.auth.models import Group
+
+        from tools import revision
+        from tools.models import ToolPolicy
+
+        revision.watch(get_user_model(), Group, ToolPolicy)
+        autodiscover_modules("agent_tools")

@@ -1,0 +1,37 @@
+"""Errors, split by who can act on them."""
+
+
+class Problem(Exception):
+    """A stable code for programs and a sentence that says what to do next."""
+
+    def __init__(self, code: str, detail: str) -> None:
+        super().__init__(detail)
+        self.code = code
+        self.detail = str(detail)
+
+    def as_dict(self) -> dict[str, str]:
+        return {"code": self.code, "detail": self.detail}
+
+
+class Refusal(Problem):
+    """For the user: REST answers with `status`, the socket with an error frame."""
+
+    def __init__(self, code: str, detail: str, status: int = 400) -> None:
+        super().__init__(code, detail)
+        self.status = status
+
+
+class ToolError(Problem):
+    """For the model: the call definitely failed, and nothing was changed."""
+
+
+class PassingFault(Exception):
+    """For the executor: a fault that may pass, so the call is tried again where that is safe.
+
+    Say `sent=False` only when the request certainly never reached its receiver.
+    """
+
+    def __init__(self, detail: str, *, sent: bool = True) -> None:
+        super().__init__(detail)
+        self.detail = detail
+        self.sent = sent

@@ -1,0 +1,8 @@
+"""The one way that a tool is called.
+
+admission    registered? permitted? valid? interceptors, repeats, the approval card
+decisions    approve, reject, settle, cancel
+runner       claim, run under a deadline, retry, store
+recovery     what the sweeper does about crashes and lost messages
+transitions  the conditional updates that all of them use
+"""

@@ -1,0 +1,261 @@
+"""From a requested call to a stored Execution: refused, awaiting approval, or queued."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from decimal import Decimal
+from typing import Any
+from uuid import UUID, uuid5
+
+import structlog
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+from pydantic_core import from_json
+
+from tools import interceptors
+from tools.errors import Problem, ToolError
+from tools.executor.transitions import SHARED_WITH_DUPLICATES, announce, dispatch, lease_end
+from tools.masking import vault
+from tools.models import Execution, Status
+from tools.registry import Approval, Arguments, Card, Context, Placeholders, Tool
+from tools.toolbox import Toolbox
+from tools.users import acting_as
+from tools.values import map_strings, shorten, storable, to_json
+
+log = structlog.get_logger()
+
+MAX_ARGUMENTS_LENGTH = 100_000
+MAX_CALLS_AT_ONCE = 32
+
+
+@dataclass(frozen=True)
+class Caller:
+    toolbox: Toolbox
+    trace_id: str
+    scope: UUID
+    thread: UUID
+    unattended: bool = False
+    as_of: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Request:
+    place: str  # unique within the scope, and the same whenever the call is made again
+    tool: str
+    arguments: str  # JSON, as the model wrote it
+    approved_by: str = ""  # who agreed to exactly this beforehand
+    refusal: ToolError | None = None  # the caller's own reason not to run it
+
+
+def execute_later(caller: Caller, request: Request) -> Execution:
+    """Admit and store one call that no turn's driver will run, so that a worker does."""
+    [execution] = admit(caller, [request])
+    execution.in_worker = True
+    return store([execution])[0]
+
+
+def admit(caller: Caller, requests: Sequence[Request]) -> list[Execution]:
+    """Decide each call's fate. Call this outside a transaction: a card may use the network."""
+    executions: list[Execution] = []
+    for position, request in enumerate(requests):
+        execution = new_execution(caller, request.place, request.tool)
+        execution.position = position
+        try:
+            if position >= MAX_CALLS_AT_ONCE:
+                raise ToolError("too_many_calls", "Too many calls at once. Use for_each_row.")
+            with acting_as(caller.toolbox.user):
+                _admit(execution, caller, request, executions)
+        except Problem as problem:
+            refuse(execution, caller, problem)
+        except Exception as error:
+            log.exception("admission failed", tool=execution.tool)
+            refuse(execution, caller, ToolError("tool_error", f"{type(error).__name__}."))
+        executions.append(execution)
+    return executions
+
+
+def store(executions: Sequence[Execution]) -> list[Execution]:
+    """Insert admitted calls. A place that is already stored keeps its first outcome."""
+    with transaction.atomic(savepoint=False):
+        Execution.objects.bulk_create(executions, ignore_conflicts=True)
+        stored = Execution.objects.in_bulk([execution.pk for execution in executions])
+        for execution in stored.values():
+            announce(execution)
+            if is_runnable(execution) and execution.in_worker:
+                dispatch(execution)
+    return [stored[execution.pk] for execution in executions]
+
+
+def is_runnable(execution: Execution) -> bool:
+    return execution.status == Status.QUEUED and execution.duplicate_of_id is None
+
+
+def new_execution(caller: Caller, place: str, tool: str) -> Execution:
+    return Execution(
+        execution_id=uuid5(caller.scope, place),
+        user=caller.toolbox.user,
+        username=caller.toolbox.user.get_username(),
+        trace_id=caller.trace_id,
+        scope=caller.scope,
+        thread=caller.thread,
+        unattended=caller.unattended,
+        as_of=caller.as_of,
+        tool=storable(tool)[:64],
+        status=Status.QUEUED,
+        lease_expires_at=lease_end(),
+    )
+
+
+def refuse(execution: Execution, caller: Caller, problem: Problem) -> None:
+    user = caller.toolbox.user
+    execution.status = Status.FAILED
+    execution.arguments = vault.mask(user, execution.arguments, vault.TOOL_OUTPUT)
+    detail = vault.mask(user, shorten(storable(problem.detail), 2000), vault.TOOL_OUTPUT)
+    execution.error = {"code": problem.code, "detail": detail}
+    execution.finished_at = timezone.now()
+    log.info("tool refused", tool=execution.tool, code=problem.code)
+
+
+def _admit(
+    execution: Execution, caller: Caller, request: Request, siblings: list[Execution]
+) -> None:
+    if request.refusal:
+        raise request.refusal
+    execution.arguments = parse(request.arguments)
+    tool = caller.toolbox.get(execution.tool, unattended=caller.unattended)
+    context = Context(execution, caller.toolbox.user)
+    check_arguments(context, tool)
+    interceptors.before(context, tool)
+
+    if execution.fingerprint and (first := _first_in_scope(execution, siblings)):
+        execution.duplicate_of = first
+        if not first.is_open:
+            for field in SHARED_WITH_DUPLICATES:
+                setattr(execution, field, getattr(first, field))
+        return
+    if tool.runs_in_worker and _queue_is_full():
+        raise ToolError("queue_full", "Too much slow work is waiting. Try again in a few minutes.")
+
+    card = tool.card(context, execution.arguments) if tool.card else Card("")
+    execution.card = {"summary": card.summary, "details": card.details, "frozen": card.frozen}
+    execution.approval = Approval.strictest(tool.approval, card.approval)
+    execution.governed_by = card.governed_by or tool.name
+    if earlier := unacknowledged_repeat(execution):
+        execution.card["already_done"] = already_done(earlier)
+        execution.approval = Approval.strictest(Approval(execution.approval), Approval.SELF)
+    if request.approved_by:
+        execution.decided_by, execution.decided_at = request.approved_by, timezone.now()
+    elif execution.approval != Approval.NONE:
+        execution.status = Status.AWAITING_APPROVAL
+        execution.approval_expires_at = approval_end()
+
+
+def parse(text: str) -> Arguments:
+    if len(text) > MAX_ARGUMENTS_LENGTH:
+        raise ToolError("invalid_arguments", "The arguments are too long. Refer to a result_id.")
+    try:
+        arguments = from_json(text.strip() or "{}", allow_inf_nan=False)  # bounds nesting too
+        json.dumps(arguments, allow_nan=False)  # 1e999 parses, to infinity
+    except ValueError as error:
+        raise ToolError("invalid_json", f"The arguments are not valid JSON: {error}.") from None
+    if not isinstance(arguments, dict):
+        raise ToolError("invalid_json", "The arguments must be one JSON object.")
+    return map_strings(arguments, storable)
+
+
+def check_arguments(context: Context, tool: Tool) -> None:
+    """Validate and normalise the execution's arguments, and note what kind of call it is."""
+    execution = context.execution
+    execution.effect, execution.in_worker = tool.effect, tool.runs_in_worker
+    if tool.placeholders is Placeholders.REFUSE and vault.labels_in(execution.arguments):
+        raise ToolError(
+            "private_value", "This tool is outside the company and may not receive placeholders."
+        )
+    try:
+        real = tool.validate(arguments_for(context, tool))
+    except ToolError as error:
+        raise ToolError(error.code, hide_resolved(context, error.detail)) from None
+    if not context.resolved:  # otherwise the stored arguments keep their placeholders
+        execution.arguments = real
+    if tool.once_only:
+        execution.fingerprint = fingerprint(tool.name, real)
+
+
+def arguments_for(context: Context, tool: Tool) -> Arguments:
+    arguments = context.execution.arguments
+    return context.resolve(arguments) if tool.placeholders is Placeholders.RESOLVE else arguments
+
+
+def hide_resolved(context: Context, value: Any) -> Any:
+    """A tool may echo a value that it was given; the model must get the placeholder back."""
+    longest_first = sorted(context.resolved.items(), key=lambda pair: -len(pair[0]))
+
+    def hide(text: str) -> str:
+        for real, label in longest_first:
+            text = text.replace(real, label) if real else text
+        return text
+
+    return map_strings(value, hide) if longest_first else value
+
+
+def fingerprint(tool: str, arguments: Arguments) -> str:
+    """Equal for writes that differ only in key order, nulls, or 20 against 20.0 and "20.00"."""
+
+    def canonical(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {k: canonical(v) for k, v in sorted(value.items()) if v is not None}
+        if isinstance(value, list):
+            return [canonical(item) for item in value]
+        text = f"{Decimal(str(value)):f}" if type(value) in (int, float) else str(value)
+        whole, point, fraction = text.partition(".")
+        if whole.lstrip("-").isdigit() and fraction.isdigit():
+            return f"{whole}{point}{fraction}".rstrip("0").rstrip(".")
+        return text
+
+    salted = to_json([settings.SECRET_KEY, tool, canonical(arguments)])
+    return hashlib.sha256(salted.encode()).hexdigest()
+
+
+def unacknowledged_repeat(execution: Execution) -> Execution | None:
+    """The latest identical write that was done, unless this one's card already mentions it."""
+    if not execution.fingerprint:
+        return None
+    twins = Execution.objects.filter(fingerprint=execution.fingerprint, duplicate_of=None)
+    twins = twins.exclude(pk=execution.pk)
+    if twins.filter(status=Status.UNKNOWN).exists():
+        raise ToolError(
+            "earlier_outcome_unknown",
+            "An identical call may or may not have taken effect. A person must check and settle "
+            "it before it can be sent again.",
+        )
+    if execution.unattended:  # repeating is what a schedule is for
+        return None
+    earlier = twins.filter(status=Status.SUCCEEDED).order_by("-finished_at").first()
+    mentioned = execution.card.get("already_done", {}).get("execution_id")
+    return earlier if earlier and str(earlier.pk) != mentioned else None
+
+
+def already_done(earlier: Execution) -> dict[str, str]:
+    at = earlier.finished_at or earlier.created_at
+    return {"execution_id": str(earlier.pk), "at": at.isoformat(), "by": earlier.username}
+
+
+def approval_end() -> datetime:
+    return timezone.now() + timedelta(hours=settings.APPROVAL_HOURS)
+
+
+def _first_in_scope(execution: Execution, siblings: list[Execution]) -> Execution | None:
+    stored = Execution.objects.filter(scope=execution.scope, fingerprint=execution.fingerprint)
+    for other in (*stored.exclude(pk=execution.pk), *siblings):
+        same = other.fingerprint == execution.fingerprint and other.duplicate_of_id is None
+        if same and other.status not in (Status.FAILED, Status.CANCELLED):
+            return other
+    return None
+
+
+def _queue_is_full() -> bool:
+    queued = Execution.objects.filter(status=Status.QUEUED, in_worker=True, parent=None)
+    return queued.count() >= settings.MAX_QUEUED_TOOLS

@@ -1,0 +1,67 @@
+"""An outcome as it is stored, masked and bounded, and as the model reads it."""
+
+from typing import Any
+
+from django.db.models import Q
+
+from tools.errors import Problem
+from tools.executor.admission import hide_resolved
+from tools.executor.transitions import finish
+from tools.masking import vault
+from tools.models import Execution, Status
+from tools.registry import Context, Output
+from tools.values import map_strings, plain, shorten, storable, to_json
+
+MAX_OUTPUT_LENGTH = 12_000
+MAX_ERROR_LENGTH = 2_000
+# Masking looks this far past a cut, so that no value is cut in half and left unrecognised.
+MASKING_MARGIN = 2_000
+
+ADVICE = {
+    Status.AWAITING_APPROVAL: "Not done yet: it is waiting for a person's approval.",
+    Status.QUEUED: "Not done yet: it is queued.",
+    Status.RUNNING: "It is still running.",
+    Status.UNKNOWN: "It may or may not have taken effect. Do not repeat it. Tell the user that "
+    "someone must check, then mark it as done or not done on its card.",
+}
+
+
+def record_success(context: Context, held: Q, output: Output) -> bool:
+    data = _masked(context, output.data, MAX_OUTPUT_LENGTH)
+    return finish(
+        context.execution,
+        held,
+        Status.SUCCEEDED,
+        output=shorten(data if isinstance(data, str) else to_json(data), MAX_OUTPUT_LENGTH),
+        result_id=output.result_id,
+        references=map_strings(output.references, storable),
+        attachment=output.attachment,
+        in_doubt=False,
+    )
+
+
+def record_failure(context: Context, held: Q, status: Status, problem: Problem) -> bool:
+    detail = shorten(_masked(context, problem.detail, MAX_ERROR_LENGTH), MAX_ERROR_LENGTH)
+    execution = context.execution
+    return finish(
+        execution, held, status, Problem(problem.code, detail), in_doubt=execution.in_doubt
+    )
+
+
+def _masked(context: Context, value: Any, limit: int) -> Any:
+    value = plain(map_strings(value, lambda text: storable(text[: limit + MASKING_MARGIN])))
+    if len(text := to_json(value)) > 10 * limit:
+        value = text[: limit + MASKING_MARGIN]
+    return vault.mask(context.user, hide_resolved(context, value), vault.TOOL_OUTPUT)
+
+
+def tool_message(execution: Execution) -> str:
+    if execution.status == Status.SUCCEEDED:
+        repeat = "This call was already made, and was not repeated. Its outcome: "
+        return (repeat if execution.duplicate_of_id else "") + (execution.output or "Done.")
+    report: dict[str, Any] = {"status": execution.status}
+    if execution.error:
+        report["error"] = execution.error
+    if advice := ADVICE.get(Status(execution.status)):
+        report["note"] = advice
+    return to_json(report)

@@ -1,0 +1,273 @@
+"""Running one queued execution: under a lease and a deadline, retried where that is safe."""
+
+import asyncio
+import inspect
+import time
+from concurrent.futures import Future
+from contextvars import copy_context
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID, uuid4
+
+import structlog
+from django.conf import settings
+from django.db import IntegrityError, connection, transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from tools import interceptors
+from tools.errors import PassingFault, Problem, ToolError
+from tools.executor import admission
+from tools.executor.outcomes import record_failure, record_success
+from tools.executor.transitions import as_read, finish, lease_end, move, unsuccessful
+from tools.models import Execution, Status
+from tools.registry import Approval, Context, Effect, Output, Tool
+from tools.threads import in_database, tool_threads
+from tools.toolbox import toolbox_for
+from tools.users import User, acting_as
+
+log = structlog.get_logger()
+
+RETRY_DELAYS = (1, 2)
+
+abandoned: set[Future[None]] = set()  # threads that are still running past their deadline
+
+
+class LeaseLost(Exception):
+    """Somebody else now owns the execution, or has ended it."""
+
+
+class Stopped(ToolError):
+    def __init__(self) -> None:
+        super().__init__("cancelled", "The user stopped this call.")
+
+
+@dataclass
+class Claim:
+    execution: Execution
+    tool: Tool
+    user: User
+    token: UUID | None
+
+    @property
+    def held(self) -> Q:
+        return Q(lease_token=self.token, attempts=self.execution.attempts)
+
+
+async def run(execution: Execution) -> None:
+    """Do nothing unless the execution is queued, so that any message may arrive twice."""
+    claims: list[Claim | None] = []  # filled in even if we are cancelled while claiming
+    try:
+        await in_database(lambda: claims.append(_claim(execution)))
+        if claims[0]:
+            await _run_claimed(claims[0])
+    except LeaseLost:
+        log.warning("execution lease lost", execution_id=execution.pk)
+    except asyncio.CancelledError:
+        for claim in filter(None, claims):
+            execution.in_doubt |= claim.tool.effect.writes_elsewhere
+            await in_database(_give_up, claim, Context(execution, claim.user), Stopped())
+        raise
+
+
+async def _run_claimed(claim: Claim) -> None:
+    execution, effect = claim.execution, claim.tool.effect
+    while True:
+        context = Context(execution, claim.user)
+        try:
+            return await _attempt(claim, context)
+        except LeaseLost:
+            raise
+        except Problem as problem:
+            # A receiver that honours the key also answers for the attempts before this one.
+            execution.in_doubt = False
+            return await in_database(_give_up, claim, context, problem)
+        except PassingFault as fault:
+            execution.in_doubt |= fault.sent and effect.writes_elsewhere
+            last_fault = ToolError("unavailable", fault.detail)
+        except TimeoutError:
+            execution.in_doubt |= effect.writes_elsewhere
+            last_fault = ToolError("timeout", f"No reply within {claim.tool.deadline:g} seconds.")
+        except Exception as error:
+            log.error("tool raised", tool=execution.tool, error=_whereabouts(error))
+            execution.in_doubt |= effect.writes_elsewhere
+            crash = ToolError("tool_error", f"{type(error).__name__}: {error}")
+            return await in_database(_give_up, claim, context, crash)
+
+        must_not_resend = execution.in_doubt and effect == Effect.EXTERNAL
+        if must_not_resend or execution.attempts > len(RETRY_DELAYS):
+            return await in_database(_give_up, claim, context, last_fault)
+        await _back_off(claim, RETRY_DELAYS[execution.attempts - 1])
+        if not await in_database(_begin_next_attempt, claim):
+            return await in_database(_give_up, claim, context, Stopped())
+
+
+async def _attempt(claim: Claim, context: Context) -> None:
+    """Run the tool and store its success, renewing the lease meanwhile."""
+    thread = None
+    if inspect.iscoroutinefunction(claim.tool.run):
+        body = asyncio.ensure_future(_call_async(claim, context))
+    else:
+        thread = tool_threads.submit(
+            copy_context().run, _call_in_thread, claim, context, claim.held
+        )
+        body = asyncio.wrap_future(thread)  # type: ignore[assignment]
+    deadline = time.monotonic() + claim.tool.deadline
+    try:
+        while (left := deadline - time.monotonic()) > 0:
+            await asyncio.wait([body], timeout=min(left, _beat_seconds()))
+            if body.done():
+                return body.result()
+            try:
+                stop = await in_database(_renew, claim)
+            except LeaseLost:
+                if body.done():  # it has just stored its own success
+                    return body.result()
+                raise
+            # A write that is on its way is left to finish: its true outcome is worth the wait.
+            if stop and not claim.tool.effect.writes_elsewhere:
+                raise Stopped
+        raise TimeoutError
+    finally:
+        if not body.done():
+            context.cancel()
+            body.cancel()
+            if thread:
+                abandoned.add(thread)
+                thread.add_done_callback(abandoned.discard)
+
+
+async def _call_async(claim: Claim, context: Context) -> None:
+    arguments = await in_database(admission.arguments_for, context, claim.tool)
+    with acting_as(claim.user):
+        returned = await claim.tool.run(context, arguments)
+    await in_database(_succeed, claim, context, claim.held, returned)
+
+
+def _call_in_thread(claim: Claim, context: Context, held: Q) -> None:
+    def call() -> None:
+        returned = claim.tool.run(context, admission.arguments_for(context, claim.tool))
+        _succeed(claim, context, held, returned)
+
+    try:
+        with acting_as(claim.user):
+            # In our own database the effect and its record commit together, or not at all.
+            (transaction.atomic(call) if claim.tool.effect == Effect.DATABASE else call)()
+    finally:
+        connection.close()
+
+
+def _succeed(claim: Claim, context: Context, held: Q, returned: Any) -> None:
+    if context.cancelled.is_set():
+        raise LeaseLost
+    output = returned if isinstance(returned, Output) else Output(returned)
+    if not record_success(context, held, interceptors.after(context, claim.tool, output)):
+        raise LeaseLost
+
+
+def _give_up(claim: Claim, context: Context, problem: Problem) -> None:
+    status = Status.CANCELLED if isinstance(problem, Stopped) else Status.FAILED
+    if record_failure(context, claim.held, unsuccessful(claim.execution, status), problem):
+        interceptors.after(context, claim.tool, None)
+
+
+def _claim(execution: Execution) -> Claim | None:
+    if not admission.is_runnable(execution):
+        return None
+    try:
+        toolbox = toolbox_for(execution.user_id)
+        tool = toolbox.get(execution.tool, unattended=execution.unattended)
+        if tool.effect != execution.effect:
+            raise ToolError("tool_changed", "An admin changed this tool meanwhile. Call it again.")
+        start = _start_write if execution.fingerprint else _start
+        if not start(execution):
+            return None
+        return Claim(execution, tool, toolbox.user, execution.lease_token)
+    except ToolError as error:
+        finish(execution, as_read(execution), unsuccessful(execution, Status.FAILED), error)
+        return None
+
+
+def _start(execution: Execution) -> bool:
+    return move(
+        execution,
+        as_read(execution),
+        status=Status.RUNNING,
+        attempts=execution.attempts + 1,
+        lease_token=uuid4(),
+        lease_expires_at=lease_end(),
+        started_at=execution.started_at or timezone.now(),
+    )
+
+
+def _start_write(execution: Execution) -> bool:
+    """Start, unless an identical write has run since this one was admitted."""
+    before = as_read(execution)
+    try:
+        with transaction.atomic():
+            # Starting takes the one slot for this fingerprint, so what we then read stays true.
+            if not _start(execution):
+                return False
+            if execution.in_doubt or not (earlier := admission.unacknowledged_repeat(execution)):
+                return True
+            transaction.set_rollback(True)
+    except IntegrityError:  # its twin is running; this one stays queued and is sent again
+        execution.refresh_from_db()
+        return False
+    except ToolError:
+        execution.refresh_from_db()
+        raise
+    execution.refresh_from_db()
+    if execution.parent_id:
+        raise ToolError("already_done", "The same action was done elsewhere meanwhile.")
+    move(
+        execution,
+        before,
+        status=Status.AWAITING_APPROVAL,
+        approval=Approval.strictest(Approval(execution.approval), Approval.SELF),
+        approval_expires_at=admission.approval_end(),
+        card=execution.card | {"already_done": admission.already_done(earlier)},
+    )
+    return False
+
+
+def _renew(claim: Claim) -> bool:
+    """Extend the lease, and say whether Stop was asked for."""
+    mine = Execution.objects.filter(claim.held, pk=claim.execution.pk)
+    if mine.filter(cancel_requested=False).update(lease_expires_at=lease_end()):
+        return False
+    if mine.update(lease_expires_at=lease_end()):
+        return True
+    raise LeaseLost
+
+
+async def _back_off(claim: Claim, seconds: float) -> None:
+    until = time.monotonic() + seconds
+    while (left := until - time.monotonic()) > 0:
+        if await in_database(_renew, claim):
+            return
+        await asyncio.sleep(min(left, _beat_seconds()))
+
+
+def _begin_next_attempt(claim: Claim) -> bool:
+    execution = claim.execution
+    return move(
+        execution,
+        claim.held & Q(cancel_requested=False),
+        attempts=execution.attempts + 1,
+        in_doubt=execution.in_doubt,
+        lease_expires_at=lease_end(),
+    )
+
+
+def _beat_seconds() -> float:
+    return min(1, settings.LEASE_SECONDS / 4)
+
+
+def _whereabouts(error: Exception) -> str:
+    """Where it was raised, without its message, which may quote a private value."""
+    trace = error.__traceback__
+    while trace and trace.tb_next:
+        trace = trace.tb_next
+    place = f"{trace.tb_frame.f_code.co_filename}:{trace.tb_lineno}" if trace else ""
+    return f"{type(error).__name__} at {place}"

@@ -1,0 +1,99 @@
+"""Every change of an execution's status. Each is conditional: losing a race is ordinary."""
+
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Any
+
+import structlog
+from celery import current_app
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Q
+from django.dispatch import Signal
+from django.utils import timezone
+
+from tools.errors import Problem
+from tools.models import OPEN, Execution, Status
+
+log = structlog.get_logger()
+
+execution_changed = Signal()  # with `execution`, after the commit
+
+SHARED_WITH_DUPLICATES = ("status", "output", "error", "result_id", "finished_at")
+
+
+def lease_end(periods: float = 1) -> datetime:
+    return timezone.now() + timedelta(seconds=settings.LEASE_SECONDS * periods)
+
+
+def move(execution: Execution, condition: Q, **changes: Any) -> bool:
+    changes["version"] = execution.version + 1
+    if not Execution.objects.filter(condition, pk=execution.pk).update(**changes):
+        return False
+    for field, value in changes.items():
+        setattr(execution, field, value)
+    announce(execution)
+    return True
+
+
+def finish(
+    execution: Execution, condition: Q, status: Status, error: Problem | None = None, **changes: Any
+) -> bool:
+    changes |= {
+        "status": status,
+        "error": error.as_dict() if error else None,
+        "finished_at": timezone.now(),
+        "lease_token": None,
+        "lease_expires_at": None,
+    }
+    if not execution.fingerprint and not execution.in_worker:  # nothing depends on it
+        return move(execution, condition, **changes)
+    with transaction.atomic():
+        if not move(execution, condition, **changes):
+            return False
+        shared = {field: getattr(execution, field) for field in SHARED_WITH_DUPLICATES}
+        for duplicate in execution.duplicates.all() if execution.fingerprint else ():
+            move(duplicate, Q(), **shared)
+        if execution.parent_id is None:
+            withdraw_rows(execution)
+    return True
+
+
+def withdraw_rows(parent: Execution) -> None:
+    """End the rows of a batch that has ended before their turn came."""
+    waiting = parent.children.filter(status__in=OPEN).exclude(status=Status.RUNNING)
+    error = {"code": "cancelled", "detail": "The batch ended before this row was confirmed."}
+    waiting.filter(in_doubt=False).update(status=Status.CANCELLED, error=error)
+    waiting.update(status=Status.UNKNOWN, error=error)
+
+
+def unsuccessful(execution: Execution, status: Status) -> Status:
+    """A write that may have been sent is never called failed or cancelled."""
+    return Status.UNKNOWN if execution.in_doubt else status
+
+
+def as_read(execution: Execution) -> Q:
+    """The condition that nobody has moved the execution since it was read."""
+    return Q(status=execution.status, attempts=execution.attempts)
+
+
+def announce(execution: Execution) -> None:
+    send = partial(execution_changed.send_robust, Execution, execution=execution)
+    transaction.on_commit(send)
+
+
+def enqueue(task: str, *args: object, **options: Any) -> None:
+    """Prompt a worker after the commit. If the broker is down, the sweeper will send it again."""
+
+    def send() -> None:
+        try:
+            current_app.send_task(task, [str(arg) for arg in args], **options)
+        except Exception as error:
+            log.warning("broker unreachable", task=task, error=repr(error))
+
+    transaction.on_commit(send)
+
+
+def dispatch(execution: Execution) -> None:
+    if execution.parent_id is None:  # a batch runs its own rows
+        enqueue("tools.tasks.execute", execution.pk, queue="tools")

@@ -1,0 +1,102 @@
+"""Checks and records around every call, in the order of settings.TOOL_INTERCEPTORS."""
+
+from dataclasses import replace
+from datetime import timedelta
+from functools import cache
+from typing import Any
+
+import structlog
+from django.conf import settings
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from tools.errors import Problem, ToolError
+from tools.masking import patterns
+from tools.models import Execution
+from tools.registry import Context, Output, Tool
+from tools.values import map_strings, to_json
+
+log = structlog.get_logger()
+
+MIN_SECRET_LENGTH = 8  # anything shorter is an everyday word
+
+
+class Interceptor:
+    def before(self, context: Context, tool: Tool) -> None:
+        """Raise ToolError to refuse the call. Its arguments are valid; nobody has approved yet."""
+
+    def after(self, context: Context, tool: Tool, output: Output | None) -> Output | None:
+        """See or replace the output before it is stored. It is None when the call has failed."""
+        return output
+
+
+class Audit(Interceptor):
+    """A log line for each outcome. The Execution row is the durable record."""
+
+    def after(self, context: Context, tool: Tool, output: Output | None) -> Output | None:
+        execution = context.execution
+        elapsed = timezone.now() - (execution.started_at or execution.created_at)
+        log.info(
+            "tool finished",
+            tool=tool.name,
+            user=execution.username,
+            execution_id=execution.pk,
+            arguments=to_json(execution.arguments),
+            outcome="succeeded" if output else execution.status,
+            attempts=execution.attempts,
+            duration_ms=round(elapsed.total_seconds() * 1000),
+        )
+        return output
+
+
+class RateLimit(Interceptor):
+    def before(self, context: Context, tool: Tool) -> None:
+        limit, execution = settings.TOOL_CALLS_PER_MINUTE, context.execution
+        if not limit or execution.parent_id:  # a batch counts once
+            return
+        since = timezone.now() - timedelta(minutes=1)
+        recent = Execution.objects.filter(user=context.user, created_at__gte=since, parent=None)
+        if recent.count() + execution.position >= limit:
+            raise ToolError("rate_limited", f"Over {limit} tool calls a minute. Wait a minute.")
+
+
+class SecretScreen(Interceptor):
+    """No key or password goes into a tool, and none of our own comes out of one."""
+
+    def before(self, context: Context, tool: Tool) -> None:
+        arguments = context.execution.arguments
+        context.execution.arguments = map_strings(arguments, _without_our_secrets)
+        screened = map_strings(context.execution.arguments, patterns.redact)
+        if f"[{patterns.SECRET}" in to_json(screened):
+            raise ToolError("secret_in_arguments", "Keys and passwords may not go to a tool.")
+
+    def after(self, context: Context, tool: Tool, output: Output | None) -> Output | None:
+        return output and replace(output, data=map_strings(output.data, _without_our_secrets))
+
+
+def _without_our_secrets(text: str) -> str:
+    database_password = settings.DATABASES["default"].get("PASSWORD")
+    ours = (settings.SECRET_KEY, settings.MODEL_API_KEY, settings.TAVILY_API_KEY, database_password)
+    for secret in ours:
+        if isinstance(secret, str) and len(secret) >= MIN_SECRET_LENGTH:
+            text = text.replace(secret, f"[{patterns.SECRET}]")
+    return text
+
+
+def before(context: Context, tool: Tool) -> None:
+    for interceptor in _load(*settings.TOOL_INTERCEPTORS):
+        interceptor.before(context, tool)
+
+
+def after(context: Context, tool: Tool, output: Output | None) -> Any:
+    for interceptor in reversed(_load(*settings.TOOL_INTERCEPTORS)):
+        try:
+            output = interceptor.after(context, tool, output) or output
+        except Problem as problem:  # the work is done, whatever is thought of its output
+            output = output and Output(f"Done, but its output is withheld: {problem.detail}")
+    return output
+
+
+@cache
+def _load(*paths: str) -> list[Interceptor]:
+    return [import_string(path)() for path in paths]

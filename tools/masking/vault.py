@@ -1,0 +1,97 @@
+"""Placeholders: stable labels that the model sees in place of private values."""
+
+import re
+from collections.abc import Callable, Iterable
+from string import ascii_lowercase
+from typing import Any
+
+from django.contrib.auth import get_user_model
+from django.utils.crypto import salted_hmac
+
+from tools.errors import ToolError
+from tools.masking import patterns
+from tools.models import Placeholder
+from tools.users import User
+from tools.values import map_strings, to_json
+
+LABEL = re.compile(r"\[[A-Z]+_[a-z]+\]")
+OWN_WORDS = ""
+TOOL_OUTPUT = "tools"
+
+# Each rule names the origins, such as a data source, whose values a user may see.
+unmask_rules: list[Callable[[User], Iterable[str]]] = []
+
+
+class Masker:
+    """Hands out labels for one user and origin. Leaving the `with` block stores them."""
+
+    def __init__(self, user: User, origin: str) -> None:
+        self.user = user
+        self.origin = origin
+        self.values: dict[str, str] = {}
+
+    def __enter__(self) -> "Masker":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        rows = [
+            Placeholder(user=self.user, label=label, value=value, origin=self.origin)
+            for label, value in self.values.items()
+        ]
+        Placeholder.objects.bulk_create(rows, ignore_conflicts=True)
+
+    def label(self, kind: str, value: str) -> str:
+        # A keyed hash needs no counter, and a mistyped label resolves to nobody, not a neighbour.
+        digest = salted_hmac(f"placeholder {self.user.pk}", value, algorithm="sha256").digest()
+        label = f"[{kind}_{''.join(ascii_lowercase[byte % 26] for byte in digest[:10])}]"
+        if kind != patterns.SECRET:
+            self.values[label] = value
+        return label
+
+    def mask(self, value: Any) -> Any:
+        """A JSON value with labels in place of whatever looks private."""
+        return map_strings(value, lambda text: patterns.replace(text, self.label))
+
+
+def mask(user: User, value: Any, origin: str) -> Any:
+    with Masker(user, origin) as masker:
+        return masker.mask(value)
+
+
+def labels_in(value: Any) -> set[str]:
+    return set(LABEL.findall(value if isinstance(value, str) else to_json(value)))
+
+
+def resolve(user: User, value: Any, resolved: dict[str, str] | None = None) -> Any:
+    """For a trusted tool: the real values, which are also noted in `resolved`."""
+    if not (labels := labels_in(value)):
+        return value
+    known = dict(
+        Placeholder.objects.filter(user=user, label__in=labels).values_list("label", "value")
+    )
+    if missing := labels - known.keys():
+        raise ToolError(
+            "unknown_placeholder",
+            f"{min(missing)} stands for nothing usable. Copy placeholders exactly as shown.",
+        )
+    if resolved is not None:
+        resolved.update((real, label) for label, real in known.items())
+    return _substitute(value, known)
+
+
+def reveal(value: Any, *, owner_id: int | None, viewer: User | None = None) -> Any:
+    """For a person (by default the owner): the values that they have the right to see."""
+    if owner_id is None or not (labels := labels_in(value)):
+        return value
+    viewer = viewer or get_user_model().objects.get(pk=owner_id)
+    rows = Placeholder.objects.filter(user=owner_id, label__in=labels)
+    if not viewer.has_perm("tools.unmask"):
+        origins = {origin for rule in unmask_rules for origin in rule(viewer)}
+        if viewer.pk == owner_id:
+            origins.add(OWN_WORDS)
+        rows = rows.filter(origin__in=origins)
+    return _substitute(value, dict(rows.values_list("label", "value")))
+
+
+def _substitute(value: Any, known: dict[str, str]) -> Any:
+    return map_strings(value, lambda text: LABEL.sub(lambda m: known.get(m[0], m[0]), text))

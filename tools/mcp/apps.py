@@ -1,0 +1,7 @@
+from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
+
+
+class McpConfig(AppConfig):
+    name = "tools.mcp"
+    verbose_name = _("MCP servers")

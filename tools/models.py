@@ -1,0 +1,186 @@
+from typing import Any
+from uuid import uuid4
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from tools.fields import EncryptedTextField
+from tools.registry import Approval, Effect
+
+
+class Status(models.TextChoices):
+    AWAITING_APPROVAL = "awaiting_approval", _("Awaiting approval")
+    QUEUED = "queued", _("Queued")
+    RUNNING = "running", _("Running")
+    SUCCEEDED = "succeeded", _("Succeeded")
+    FAILED = "failed", _("Failed")
+    REJECTED = "rejected", _("Rejected")
+    CANCELLED = "cancelled", _("Cancelled")
+    UNKNOWN = "unknown", _("Outcome unknown")
+
+
+OPEN = [Status.AWAITING_APPROVAL, Status.QUEUED, Status.RUNNING]
+
+
+def person(related_name: str = "+") -> Any:
+    """A link to a user that lets the record outlive them."""
+    return models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name=related_name
+    )
+
+
+class Execution(models.Model):
+    """One tool call, from the request to its outcome. It changes through `tools.transitions`."""
+
+    execution_id = models.UUIDField(primary_key=True, editable=False)
+    user = person("executions")
+    username = models.CharField(max_length=150)
+    trace_id = models.CharField(max_length=32, db_index=True)
+    # Both are opaque here. To `conversations` they are the turn and its session.
+    scope = models.UUIDField(db_index=True)
+    thread = models.UUIDField(db_index=True)
+    position = models.PositiveIntegerField(default=0)
+    parent = models.ForeignKey(
+        "self", models.CASCADE, null=True, blank=True, related_name="children"
+    )
+    unattended = models.BooleanField(default=False)
+    as_of = models.DateTimeField(null=True, blank=True)
+
+    tool = models.CharField(max_length=64)
+    arguments = models.JSONField(default=dict, blank=True)
+    effect = models.CharField(max_length=10, choices=Effect, default=Effect.READ)
+    in_worker = models.BooleanField(default=False)
+    # The same for identical writes; empty for calls that may be repeated.
+    fingerprint = models.CharField(max_length=64, blank=True)
+    # The same write earlier in the turn. This one never runs, and shares that one's outcome.
+    duplicate_of = models.ForeignKey(
+        "self", models.CASCADE, null=True, blank=True, related_name="duplicates"
+    )
+
+    card = models.JSONField(default=dict, blank=True)
+    approval = models.CharField(max_length=6, choices=Approval, default=Approval.NONE)
+    # The tool whose policy names the approvers: its own, or the one that it will call.
+    governed_by = models.CharField(max_length=64, blank=True)
+    approval_expires_at = models.DateTimeField(null=True, blank=True)
+    decided_by = models.CharField(_("approved or rejected by"), max_length=150, blank=True)
+    decided_at = models.DateTimeField(null=True, blank=True)
+    settled_by = models.CharField(max_length=150, blank=True)
+    settled_at = models.DateTimeField(null=True, blank=True)
+
+    status = models.CharField(max_length=17, choices=Status)
+    version = models.PositiveIntegerField(default=0)  # lets a socket drop news that comes late
+    attempts = models.PositiveSmallIntegerField(default=0)
+    in_doubt = models.BooleanField(_("may have been sent"), default=False)
+    cancel_requested = models.BooleanField(default=False)
+    lease_token = models.UUIDField(null=True, blank=True)
+    # While running, when the lease ends; while queued, when to send it to a worker again.
+    lease_expires_at = models.DateTimeField(null=True, blank=True)
+    resends = models.PositiveSmallIntegerField(default=0)
+
+    output = models.TextField(blank=True, help_text=_("As the model read it."))
+    error = models.JSONField(null=True, blank=True)
+    result_id = models.UUIDField(null=True, blank=True)
+    references = models.JSONField(default=list, blank=True)
+    attachment = models.JSONField(null=True, blank=True)
+
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    started_at = models.DateTimeField(null=True, blank=True)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        permissions = [("unmask", _("Can see the real values behind all placeholders"))]
+        indexes = [
+            models.Index(fields=["user", "created_at"], name="executions_by_user"),
+            models.Index(fields=["status", "created_at"], name="executions_by_status"),
+            models.Index(fields=["fingerprint"], name="identical_writes"),
+        ]
+        constraints = [
+            models.CheckConstraint(condition=Q(status__in=Status.values), name="execution_status"),
+            models.CheckConstraint(
+                condition=~Q(status=Status.RUNNING) | Q(lease_token__isnull=False),
+                name="running_execution_is_leased",
+            ),
+            models.UniqueConstraint(
+                fields=["fingerprint"],
+                condition=Q(status=Status.RUNNING) & ~Q(fingerprint=""),
+                name="identical_writes_never_overlap",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.tool} {self.execution_id}"
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in OPEN
+
+    @property
+    def duration_ms(self) -> int | None:
+        if self.started_at and self.finished_at:
+            return round((self.finished_at - self.started_at).total_seconds() * 1000)
+        return None
+
+
+class ToolPolicy(models.Model):
+    """An admin's decisions about one tool, whatever offers it."""
+
+    class Access(models.TextChoices):
+        READS = "reads", _("It only reads")
+        WRITES = "writes", _("It changes something")
+
+    name = models.CharField(_("tool"), max_length=64, unique=True)
+    enabled = models.BooleanField(_("enabled"), default=True)
+    groups = models.ManyToManyField(
+        "auth.Group",
+        blank=True,
+        related_name="+",
+        help_text=_("Who may use it, besides the groups granted its source, service or server."),
+    )
+    approval = models.CharField(
+        max_length=6,
+        choices=Approval,
+        blank=True,
+        help_text=_("By default, the person who asked approves whatever writes."),
+    )
+    approvers = models.ManyToManyField(
+        "auth.Group",
+        blank=True,
+        related_name="+",
+        help_text=_("Who can be the second person. By default, anyone else who may use the tool."),
+    )
+    access = models.CharField(
+        max_length=6,
+        choices=Access,
+        blank=True,
+        help_text=_("Corrects what was assumed of a service's operation or an MCP tool."),
+    )
+
+    class Meta:
+        verbose_name = _("tool policy")
+        verbose_name_plural = _("tool policies")
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Placeholder(models.Model):
+    """A private value, and the label that stands for it in one user's conversations."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    label = models.CharField(max_length=40)
+    value = EncryptedTextField()
+    origin = models.CharField(max_length=100, blank=True)  # decides who may see the value
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["user", "label", "origin"], name="one_placeholder")
+        ]
+
+
+class Revision(models.Model):
+    """One row; see `tools.revision`."""
+
+    token = models.UUIDField(default=uuid4)

@@ -1,0 +1,59 @@
+"""From a typed function to its JSON Schema and its validation."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any, get_type_hints
+
+from pydantic import ConfigDict, ValidationError, create_model
+from pydantic.json_schema import GenerateJsonSchema
+
+from tools.errors import ToolError
+
+
+class TerseSchema(GenerateJsonSchema):
+    """Every request pays for the schema, so it leaves out titles and null alternatives."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def nullable_schema(self, schema: Any) -> dict[str, Any]:
+        return self.generate_inner(schema["schema"])
+
+    def default_schema(self, schema: Any) -> dict[str, Any]:
+        if schema.get("default") is None:
+            return self.generate_inner(schema["schema"])
+        return super().default_schema(schema)
+
+
+class Signature:
+    """The parameters of `function(context, ...)` that the model fills in."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        hints = get_type_hints(function, include_extras=True)
+        _context, *parameters = inspect.signature(function).parameters.values()
+        fields: dict[str, Any] = {
+            p.name: (hints[p.name], ... if p.default is p.empty else p.default) for p in parameters
+        }
+        config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+        self.model = create_model(function.__name__, __config__=config, **fields)
+        self.schema = self.model.model_json_schema(schema_generator=TerseSchema)
+        del self.schema["title"], self.schema["additionalProperties"]
+
+    def parse(self, arguments: dict[str, Any]) -> Any:
+        try:
+            return self.model.model_validate(arguments)
+        except ValidationError as error:
+            problems = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
+            raise ToolError("invalid_arguments", "; ".join(problems)) from None
+
+    def validate(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        return self.parse(arguments).model_dump(mode="json", exclude_defaults=True)
+
+    def adapt(self, function: Callable[..., Any]) -> Callable[[Any, dict[str, Any]], Any]:
+        def call(context: Any, arguments: dict[str, Any]) -> Any:
+            return function(context, **dict(self.parse(arguments)))
+
+        async def call_async(context: Any, arguments: dict[str, Any]) -> Any:
+            return await call(context, arguments)
+
+        return call_async if inspect.iscoroutinefunction(function) else call

@@ -1,0 +1,38 @@
+"""Small helpers for the plain JSON values that pass between models, tools and storage."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def storable(text: str) -> str:
+    """PostgreSQL refuses NUL, and UTF-8 refuses half a surrogate pair."""
+    return UNSTORABLE.sub("\ufffd", text)
+
+
+def map_strings(value: Any, change: Callable[[str], Any]) -> Any:
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, dict):
+        return {map_strings(k, change): map_strings(v, change) for k, v in value.items()}
+    if isinstance(value, list | tuple):
+        return [map_strings(item, change) for item in value]
+    return value
+
+
+def plain(value: Any) -> Any:
+    """Dates, decimals, dataclasses and the like, as JSON values."""
+    return to_jsonable_python(value, inf_nan_mode="strings", bytes_mode="base64", fallback=str)
+
+
+def to_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[:limit]}… (cut)"
