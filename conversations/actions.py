@@ -1,0 +1,143 @@
+"""What can be done to a conversation. Socket, REST, commands and schedules all come here."""
+
+from datetime import datetime
+from typing import Any
+from uuid import UUID, uuid4
+
+from django.db import transaction
+from django.db.models import F, Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from conversations import limits
+from conversations.live.hub import hub
+from conversations.models import UNFINISHED, Session, Turn, TurnStatus
+from conversations.turns import queue
+from conversations.turns.transcript import Transcript
+from tools.errors import Refusal, ToolError
+from tools.executor import decisions
+from tools.models import Execution, Status
+from tools.registry import Approval
+from tools.toolbox import toolbox_for
+from tools.users import User
+from tools.values import storable
+
+TITLE_LENGTH = 60
+
+
+def start_session(user: User, title: str = "") -> Session:
+    return Session.objects.create(user=user, username=user.get_username(), title=title)
+
+
+@transaction.atomic
+def ask(
+    user: User,
+    session_id: UUID,
+    text: str,
+    client_id: str = "",
+    *,
+    planned_call: dict[str, Any] | None = None,
+    unattended: bool = False,
+    as_of: datetime | None = None,
+) -> Turn:
+    """Store a question and have it answered. The same `client_id` gives the same turn."""
+    text, client_id = storable(text).strip(), storable(client_id) or uuid4().hex
+    limits.check_question(text)
+    session = (
+        Session.objects.select_for_update(no_key=True).filter(pk=session_id, user=user).first()
+    )
+    if session is None:
+        raise Refusal("not_found", _("This conversation does not exist."), 404)
+    relevant = list(session.turns.filter(Q(client_id=client_id) | Q(closed=False)))
+    if repeated := next((turn for turn in relevant if turn.client_id == client_id), None):
+        return repeated
+    if not unattended:
+        limits.check_turn_rate(user)
+    if not planned_call:
+        limits.check_daily_tokens(user)
+
+    session.turn_count += 1
+    session.title = session.title or " ".join(text.split())[:TITLE_LENGTH]
+    session.last_active_at, session.archived = timezone.now(), False
+    session.save(update_fields=["turn_count", "title", "last_active_at", "archived"])
+    turn = session.turns.create(
+        user=user,
+        number=session.turn_count,
+        client_id=client_id,
+        trace_id=uuid4().hex,
+        question=text,
+        planned_call=planned_call,
+        unattended=unattended,
+        as_of=as_of,
+    )
+    if not unattended:
+        for earlier in relevant:
+            _withdraw_cards(user, earlier)
+    queue.announce(turn, executions=[])
+    queue.wake(turn)
+    return turn
+
+
+@transaction.atomic
+def stop(turn: Turn) -> None:
+    if _halt(turn):
+        decisions.cancel_scope(turn.pk, ToolError("cancelled", "The user stopped this call."))
+        _end_unless_driven(turn)
+
+
+@transaction.atomic
+def retry(user: User, turn: Turn) -> None:
+    """Resume a failed or stopped turn from its rows: what was done is not done again."""
+    limits.check_turn_rate(user)
+    limits.check_daily_tokens(user)
+    reopened = queue.move(
+        turn,
+        Q(status__in=[TurnStatus.FAILED, TurnStatus.STOPPED]),
+        status=TurnStatus.QUEUED,
+        closed=False,
+        stop_requested=False,
+        takeovers=0,
+        retries=F("retries") + 1,
+        answer="",
+        error=None,
+        figures=[],
+        total_ms=None,
+    )
+    if not reopened:
+        raise Refusal("not_retryable", _("Only a failed or stopped answer can be retried."), 409)
+    turn.refresh_from_db()
+    queue.announce(turn)
+    queue.wake(turn)
+
+
+def rate(turn: Turn, rating: int | None, comment: str) -> None:
+    turn.rating, turn.comment = rating, comment
+    turn.save(update_fields=["rating", "comment"])
+
+
+def _withdraw_cards(user: User, turn: Turn) -> None:
+    """A new question replaces the cards that were waiting for the asker's own click."""
+    if turn.unattended or turn.is_finished:
+        return
+    tools = toolbox_for(user.pk).tools
+    lasting = [name for name, tool in tools.items() if tool.card_outlives_question]
+    cards = Execution.objects.filter(
+        scope=turn.pk, status=Status.AWAITING_APPROVAL, approval=Approval.SELF
+    ).exclude(tool__in=lasting)
+    reason = ToolError("withdrawn", "Not done: the user asked something else instead of approving.")
+    withdrawn = [card for card in cards if decisions.cancel(card, reason)]
+    if withdrawn and _halt(turn):
+        _end_unless_driven(turn)
+
+
+def _halt(turn: Turn) -> bool:
+    """From here on no driver can write to the turn, except to end it."""
+    return queue.move(turn, Q(status__in=UNFINISHED), stop_requested=True)
+
+
+def _end_unless_driven(turn: Turn) -> None:
+    turn.refresh_from_db()
+    if turn.status == TurnStatus.RUNNING:
+        transaction.on_commit(lambda: hub.interrupt(turn.pk))
+    else:
+        Transcript.load(turn).end(TurnStatus.STOPPED, turn.answer)

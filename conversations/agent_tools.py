@@ -1,0 +1,58 @@
+"""Lets a new chat draw on the user's earlier ones, scheduled runs included."""
+
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+from conversations import history
+from conversations.models import Turn
+from tools import Context, Effect, tool
+from tools.registry import Placeholders
+from tools.search import best_matches
+from tools.values import shorten, to_json
+
+SEARCHED_TURNS = 500
+FOUND_TURNS = 6
+
+
+@tool(
+    effect=Effect.READ,
+    title=_("Search earlier conversations"),
+    granted=True,
+    rank=80,
+    placeholders=Placeholders.KEEP,
+)
+def search_history(context: Context, search: str = "", day: date | None = None) -> dict[str, Any]:
+    """The user's earlier questions, actions and scheduled runs, by keywords or day."""
+    zone = context.now.tzinfo
+    turns = Turn.objects.filter(user=context.user).exclude(pk=context.execution.scope)
+    if day:
+        start = datetime.combine(day, time.min, zone)
+        turns = turns.filter(created_at__gte=start, created_at__lt=start + timedelta(days=1))
+    latest = list(turns.defer("thinking").order_by("-created_at")[:SEARCHED_TURNS])
+    texts = [(turn, f"{turn.question[:500]} {turn.answer[:500]}") for turn in latest]
+    matches = best_matches(search, texts, FOUND_TURNS)
+    found = history.load(matches or latest[:FOUND_TURNS], context.user.timezone)
+    report: dict[str, Any] = {"turns": [_describe(past) for past in found]}
+    if search and not matches:
+        report["note"] = "Nothing matches those words. These are the latest turns instead."
+    return report
+
+
+def _describe(past: history.PastTurn) -> dict[str, Any]:
+    # The question comes from the stored message, where private values are placeholders.
+    return {
+        "question": shorten(past.messages[0].content, 400),
+        "status": past.turn.status,
+        "answer": shorten(past.turn.answer, 500),
+        "calls": [
+            {
+                "tool": execution.tool,
+                "arguments": shorten(to_json(execution.arguments), 250),
+                "outcome": shorten(history.stub(execution), 300),
+                **({"decided_by": execution.decided_by} if execution.decided_by else {}),
+            }
+            for execution in past.executions[-2:]
+        ],
+    }

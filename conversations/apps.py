@@ -1,0 +1,16 @@
+from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
+
+
+class ConversationsConfig(AppConfig):
+    name = "conversations"
+    verbose_name = _("Conversations")
+
+    def ready(self) -> None:
+        from conversations.models import Instruction
+        from conversations.turns.queue import follow_execution
+        from tools import revision
+        from tools.executor.transitions import execution_changed
+
+        revision.watch(Instruction)
+        execution_changed.connect(follow_execution)

@@ -1,0 +1,128 @@
+"""What one request holds: the system message, a window of earlier turns, this turn, the tools."""
+
+import json
+from dataclasses import dataclass, replace
+
+from django.conf import settings
+from django.db.models import Q
+
+from conversations import history, llm, prompts
+from conversations.models import Message, Role, Turn
+from conversations.turns.transcript import Transcript
+from tools.executor.admission import Caller
+from tools.toolbox import FINDER, MAX_UNRANKED, Toolbox, toolbox_for
+from tools.users import User
+from tools.values import shorten, to_json
+
+WINDOW_MESSAGES = 20
+SHARE_FOR_REQUEST = 0.8  # of the context size; the rest is left for the reply
+MAX_SHRINKS = 3
+SHORTEST_TOOL_MESSAGE = 300
+
+
+@dataclass
+class Context:
+    turn: Turn
+    toolbox: Toolbox
+    system: str
+    past: list[history.PastTurn]
+    budget: int
+    shrinks: int = 0
+    last_size: int = 0
+
+    @classmethod
+    def load(cls, turn: Turn) -> "Context":
+        toolbox, session = toolbox_for(turn.user_id), turn.session
+        # A turn is at least two messages, so nothing older can be in the window.
+        oldest = max(session.summarised_through, turn.number - 1 - WINDOW_MESSAGES // 2)
+        earlier = session.turns.filter(
+            Q(number__gt=oldest) | Q(closed=False), number__lt=turn.number
+        )
+        turns = list(earlier.defer("thinking").order_by("number")) if turn.number > 1 else []
+        return cls(
+            turn,
+            toolbox,
+            prompts.system_message(session, toolbox.revision),
+            history.load(turns, toolbox.user.timezone),
+            int(settings.CONTEXT_TOKENS * SHARE_FOR_REQUEST),
+        )
+
+    @property
+    def user(self) -> User:
+        return self.toolbox.user
+
+    def caller(self) -> Caller:
+        """With the user's rights as they stand now."""
+        turn, self.toolbox = self.turn, toolbox_for(self.turn.user_id)
+        return Caller(
+            self.toolbox, turn.trace_id, turn.pk, turn.session_id, turn.unattended, turn.as_of
+        )
+
+    def tools(self, transcript: Transcript) -> list[llm.ToolSpec]:
+        """Those that fit the question, then any that the conversation has used or found."""
+        offered = self.toolbox.offer(self.turn.question, unattended=self.turn.unattended)
+        if any(tool.name == FINDER for tool in offered):
+            names = [execution.tool for past in self.past for execution in past.executions]
+            for execution in transcript.executions.values():
+                names.append(execution.tool)
+                if execution.tool == FINDER and execution.output:
+                    names += [found["name"] for found in json.loads(execution.output)["tools"]]
+            known = (self.toolbox.tools.get(name) for name in dict.fromkeys(names))
+            more = [t for t in known if t and t.granted and t.rank is None and t not in offered]
+            offered += more[-MAX_UNRANKED:]
+        return [llm.ToolSpec(tool.name, tool.description, tool.parameters) for tool in offered]
+
+    def messages(self, transcript: Transcript, tools: list[llm.ToolSpec]) -> list[llm.Message]:
+        system = llm.Message("system", self.system)
+        fixed = history.tokens_in([system]) + history.estimate_tokens(to_json(tools))
+        _system, question, *rest = transcript.messages
+        current = [history.dated(question, self.turn, self.user.timezone), *map(_whole, rest)]
+        current = _cut_to_fit(current, self.budget - fixed)
+        room = self.budget - fixed - history.tokens_in(current)
+        messages = [system, *self._window(room), *current]
+        self.last_size = fixed + history.tokens_in(messages[1:])
+        return messages
+
+    def shrink(self) -> bool:
+        """After the provider found the last request too long. Says whether to try again."""
+        self.budget, self.shrinks = self.last_size // 2, self.shrinks + 1
+        return self.shrinks <= MAX_SHRINKS
+
+    def call_ids(self, transcript: Transcript) -> set[str]:
+        earlier = {message.call_id for past in self.past for message in past.messages}
+        return earlier | {call["id"] for message in transcript.messages for call in message.calls}
+
+    def _window(self, room: int) -> list[llm.Message]:
+        """The latest whole turns that fit, and the unfinished ones wherever they stand."""
+        kept: list[llm.Message] = []
+        room -= sum(past.tokens for past in self.past if not past.turn.is_finished)
+        full = False
+        for past in reversed(self.past):
+            if past.turn.is_finished:
+                too_many = bool(kept) and len(kept) + len(past.messages) > WINDOW_MESSAGES
+                room -= past.tokens
+                if full := full or too_many or room < 0:
+                    continue
+            kept[:0] = past.messages
+        return kept
+
+
+def _whole(row: Message) -> llm.Message:
+    own = history.is_own(row)
+    calls = [
+        llm.Call(call["id"], call["name"], call["arguments"], call["vendor"] if own else {})
+        for call in row.calls
+    ]
+    return llm.Message(row.role, row.content, calls, row.tool_call_id, row.vendor if own else {})
+
+
+def _cut_to_fit(messages: list[llm.Message], room: int) -> list[llm.Message]:
+    """Halve the longest tool messages until the turn alone fits."""
+    limit = max(len(message.content) for message in messages)
+    cut = messages
+    while history.tokens_in(cut) > room and (limit := limit // 2) >= SHORTEST_TOOL_MESSAGE:
+        cut = [
+            replace(m, content=shorten(m.content, limit)) if m.role == Role.TOOL else m
+            for m in messages
+        ]
+    return cut

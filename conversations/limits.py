@@ -1,0 +1,44 @@
+"""What one user may ask for."""
+
+from datetime import timedelta
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
+from django.db.models import F, Sum
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from conversations.models import ModelCall, Turn
+from tools.errors import Refusal
+from tools.users import User
+
+MAX_QUESTION_LENGTH = 20_000
+
+
+def check_question(text: str) -> None:
+    if not text:
+        raise Refusal("empty_question", _("Type a question first."))
+    if len(text) > MAX_QUESTION_LENGTH:
+        detail = _("The question is over %(limit)d characters long. Shorten it and send it again.")
+        raise Refusal("question_too_long", detail % {"limit": MAX_QUESTION_LENGTH})
+
+
+def check_turn_rate(user: User) -> None:
+    limit, since = settings.TURNS_PER_MINUTE, timezone.now() - timedelta(minutes=1)
+    recent = Turn.objects.filter(user=user, created_at__gte=since, unattended=False)
+    if limit and recent.count() >= limit:
+        detail = _("You can ask %(limit)d questions a minute. Wait a moment and ask again.")
+        raise Refusal("rate_limited", detail % {"limit": limit}, 429)
+
+
+def check_daily_tokens(user: User) -> None:
+    if settings.DAILY_TOKENS and tokens_today(user) >= settings.DAILY_TOKENS:
+        detail = _("You have used today's allowance of the model. It renews at midnight.")
+        raise Refusal("rate_limited", detail, 429)
+
+
+def tokens_today(user: User) -> int:
+    now = timezone.localtime(timezone=ZoneInfo(user.timezone))
+    midnight = now.replace(hour=0, minute=0, second=0, microsecond=0)
+    today = ModelCall.objects.filter(user=user, created_at__gte=midnight)
+    return today.aggregate(spent=Sum(F("input_tokens") + F("output_tokens"), default=0))["spent"]

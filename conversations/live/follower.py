@@ -1,0 +1,124 @@
+"""One socket's frames. Each event is compared with what that client already has, so it does not
+matter whether it came from a driver or from the database, twice, late or after a gap."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from os.path import commonprefix
+from typing import Any
+
+from conversations.models import UNFINISHED
+
+Json = dict[str, Any]
+
+
+class NeedsSnapshot(Exception):
+    """Something changed that no frame can express, such as a finished turn being retried."""
+
+
+@dataclass
+class Seen:
+    retries: int
+    changed_at: str = ""
+    answered: bool = False
+    done: bool = False
+    drafts: dict[str, tuple[int, str]] = field(default_factory=dict)  # kind → epoch, text
+    executions: dict[str, tuple[int, str]] = field(default_factory=dict)  # id → version, status
+
+
+class Follower:
+    def __init__(self) -> None:
+        self.turns: dict[str, Seen] = {}
+        self.latest_in_snapshot = 0
+
+    def snapshot(self, states: list[Json]) -> Json:
+        self.turns.clear()
+        self.latest_in_snapshot = 0
+        for state in states:
+            self.turns[state["id"]] = Seen(state["retries"])
+            list(self._state(state))
+        self.latest_in_snapshot = max((state["number"] for state in states), default=0)
+        return frame("snapshot", None, states)
+
+    def is_up_to_date(self, turn: str, changed_at: str) -> bool:
+        return turn in self.turns and self.turns[turn].changed_at >= changed_at
+
+    def frames(self, event: Json) -> Iterator[Json]:
+        turn, kind = event["turn"], event["type"]
+        if kind == "turn":
+            yield from self._state(event["state"])
+        elif turn not in self.turns:
+            return  # the poll will bring the whole turn
+        elif kind == "tool":
+            yield from self._execution(turn, event["state"])
+        else:
+            yield from self._piece(turn, kind, event["epoch"], event["offset"], event["text"])
+
+    def _state(self, state: Json) -> Iterator[Json]:
+        turn = state["id"]
+        if turn not in self.turns:
+            if state["number"] <= self.latest_in_snapshot:
+                self.turns[turn] = Seen(state["retries"], state["changed_at"], True, True)
+                raise NeedsSnapshot
+            self.turns[turn] = Seen(state["retries"])
+            yield accepted(state)
+        seen = self.turns[turn]
+        if state["retries"] > seen.retries:
+            raise NeedsSnapshot
+        if state["retries"] < seen.retries:
+            return
+        seen.changed_at = max(seen.changed_at, state["changed_at"])
+        for execution in state["executions"]:
+            yield from self._execution(turn, execution)
+        yield from self._piece(turn, "thinking", state["epoch"], 0, state["thinking"])
+        if state["status"] in UNFINISHED:
+            yield from self._piece(turn, "text", state["epoch"], 0, state["answer"])
+            return
+        if not seen.answered:
+            seen.answered = True
+            seen.drafts.clear()
+            if state["status"] == "completed" or state["answer"]:
+                extras = {"figures": state["figures"], "references": state["references"]}
+                yield frame("answer", turn, state["answer"], **extras)
+            if references := state["references"]:
+                yield frame("reference", turn, references, count=len(references))
+            if state["error"]:
+                yield frame("error", turn, state["error"])
+        if state["closed"] and not seen.done:
+            seen.done = True
+            if state["recommendations"]:
+                yield frame("recommend", turn, state["recommendations"])
+            yield frame("done", turn, state)
+
+    def _execution(self, turn: str, state: Json) -> Iterator[Json]:
+        seen, now = self.turns[turn], (state["version"], state["status"])
+        before = seen.executions.get(state["execution_id"])
+        if before is None or (now != before and now[0] >= before[0]):
+            if seen.done:  # `done` stays a turn's last frame
+                raise NeedsSnapshot
+            seen.executions[state["execution_id"]] = now
+            yield frame("tool", turn, state)
+
+    def _piece(self, turn: str, kind: str, epoch: int, offset: int, text: str) -> Iterator[Json]:
+        seen = self.turns[turn]
+        known_epoch, known = seen.drafts.get(kind, (0, ""))
+        if seen.answered or epoch < known_epoch:
+            return
+        if epoch == known_epoch and offset <= len(known) < offset + len(text):
+            cut, whole = len(known), known[:offset] + text
+        elif epoch > known_epoch and offset == 0:
+            cut, whole = len(commonprefix([known, text])), text  # noqa: RUF071
+        else:
+            return  # nothing new, or a gap that the next whole draft will fill
+        seen.drafts[kind] = (epoch, whole)
+        if whole != known:
+            yield frame(kind, turn, whole[cut:], offset=cut)
+
+
+def frame(kind: str, turn: str | None, content: Any, **more: Any) -> Json:
+    return {"type": kind, "turn": turn, "content": content, **more}
+
+
+def accepted(state: Json) -> Json:
+    """Other tabs get it too, and learn the question from it."""
+    more = {key: state[key] for key in ("question", "number", "unattended", "created_at")}
+    return frame("accepted", state["id"], state["client_id"], **more)

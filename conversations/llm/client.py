@@ -1,0 +1,134 @@
+"""One reply from the model, streamed, and retried until it is whole or the deadline passes."""
+
+import asyncio
+import json
+import random
+from collections.abc import Awaitable, Sequence
+from functools import cache
+from typing import TypeVar
+from weakref import WeakKeyDictionary
+
+import httpx2
+import openai
+
+from conversations.llm import chat, responses
+from conversations.llm.errors import ModelError, from_provider
+from conversations.llm.reading import Reader
+from conversations.llm.values import Endpoint, Json, Listener, Message, Piece, Reply, ToolSpec
+
+T = TypeVar("T")
+
+_clients: WeakKeyDictionary[asyncio.AbstractEventLoop, dict[str, openai.AsyncOpenAI]]
+_clients = WeakKeyDictionary()
+
+
+def request_body(
+    endpoint: Endpoint, messages: Sequence[Message], tools: Sequence[ToolSpec] = ()
+) -> Json:
+    api = responses if endpoint.api == "responses" else chat
+    return {**endpoint.options, **api.request_body(endpoint.model, messages, tools)}
+
+
+async def complete(endpoint: Endpoint, body: Json, listener: Listener = lambda _: None) -> Reply:
+    """Raises ModelError. Cancelling the task closes the connection."""
+    if not endpoint.model:
+        raise ModelError("model_not_configured", "OPSAGENT_MODEL is not set.")
+    clock = asyncio.get_running_loop().time
+    deadline = clock() + endpoint.deadline_seconds
+    attempt = 0
+    while True:
+        try:
+            return await _attempt(endpoint, body, listener, deadline)
+        except ModelError as error:
+            listener(Piece("restart"))
+            backoff = endpoint.backoff_seconds * 2**attempt * random.uniform(0.75, 1.25)
+            wait = max(error.retry_after, backoff)
+            attempt += 1
+            if not error.may_pass or attempt == endpoint.attempts or clock() + wait >= deadline:
+                raise
+            await asyncio.sleep(wait)
+
+
+async def _attempt(endpoint: Endpoint, body: Json, listener: Listener, deadline: float) -> Reply:
+    if endpoint.api == "responses":
+        reply = await _read(
+            endpoint, responses.PATH, body, responses.ResponsesReader(listener), deadline
+        )
+    else:
+        reply = await _read(endpoint, chat.PATH, body, chat.ChatReader(listener), deadline)
+    if reply.finish_reason is None:
+        raise ModelError("model_unavailable", "The stream ended before the reply did.")
+    if reply.finish_reason == "content_filter":
+        raise ModelError("model_filtered", "The provider's content filter stopped the reply.")
+    if not reply.text.strip() and not reply.calls:
+        raise ModelError("model_empty", "The reply was empty.")
+    return reply
+
+
+async def _read(
+    endpoint: Endpoint, path: str, body: Json, reader: Reader, deadline: float
+) -> Reply:
+    clock = asyncio.get_running_loop().time
+    heard_at = clock()
+    try:
+        # Keep-alive comments defeat a read timeout, so silence is measured between events.
+        async with asyncio.timeout_at(min(deadline, heard_at + endpoint.stall_seconds)) as silence:
+            # The raw response: the SDK's typed parameters and chunks cost more than all the rest.
+            response = await _client(endpoint).post(
+                path, body=body, cast_to=httpx2.Response, stream=True
+            )
+            try:
+                if "json" in response.headers.get("content-type", ""):
+                    raise from_provider(200, json.loads(await response.aread()))
+                async for event in httpx2.EventSource(response):
+                    if event.data and event.data != "[DONE]":
+                        reader.feed(json.loads(event.data))
+                        if (now := clock()) - heard_at > endpoint.stall_seconds / 10:
+                            heard_at = now
+                            silence.reschedule(min(deadline, now + endpoint.stall_seconds))
+            finally:
+                await response.aclose()
+    except openai.APIStatusError as error:
+        raise from_provider(error.status_code, error.body, error.response.headers) from None
+    except (TimeoutError, openai.APIConnectionError, httpx2.HTTPError, ValueError) as error:
+        if reader.reply.finish_reason is None:  # otherwise only the usage is lost
+            raise _broken(error) from None
+    return reader.result()
+
+
+def _broken(error: Exception) -> ModelError:
+    if isinstance(error, TimeoutError):
+        return ModelError("model_stalled", "The model stopped responding.")
+    cause = error.__cause__ or error
+    return ModelError("model_unavailable", f"{type(cause).__name__}: {cause}".rstrip(": "))
+
+
+def _client(endpoint: Endpoint) -> openai.AsyncOpenAI:
+    """Connections belong to an event loop, so each loop has clients of its own."""
+    clients = _clients.setdefault(asyncio.get_running_loop(), {})
+    key = endpoint.base_url + endpoint.api_key
+    if key not in clients:
+        clients[key] = openai.AsyncOpenAI(
+            base_url=endpoint.base_url,
+            api_key=endpoint.api_key or "none",  # a local server needs none, but the SDK does
+            max_retries=0,
+            timeout=httpx2.Timeout(None, connect=10),
+            http_client=openai.DefaultAsyncHttpxClient(verify=_certificates()),
+        )
+    return clients[key]
+
+
+def run(work: Awaitable[T]) -> T:
+    """asyncio.run for work that asks a model: closes its connections with the loop."""
+
+    async def main() -> T:
+        try:
+            return await work
+        finally:
+            for client in _clients.pop(asyncio.get_running_loop(), {}).values():
+                await client.close()
+
+    return asyncio.run(main())
+
+
+_certificates = cache(httpx2.create_ssl_context)  # slow to load

@@ -1,0 +1,228 @@
+from uuid import uuid4
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from tools.models import person
+
+
+class Session(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
+    user = person("chat_sessions")
+    username = models.CharField(max_length=150)
+    title = models.CharField(max_length=100, blank=True)
+    archived = models.BooleanField(default=False)
+    unread = models.BooleanField(default=False)
+    turn_count = models.PositiveIntegerField(default=0)
+    # Turns up to this number reach the model only through the summary and the ledger.
+    summarised_through = models.PositiveIntegerField(default=0)
+    summary = models.TextField(blank=True)
+    ledger = models.JSONField(default=list, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    last_active_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["user", "last_active_at"], name="sessions_by_user")]
+
+    def __str__(self) -> str:
+        return self.title or str(self.id)
+
+    def get_absolute_url(self) -> str:
+        return f"/chat/{self.id}/"
+
+
+class TurnStatus(models.TextChoices):
+    QUEUED = "queued", _("Queued")
+    RUNNING = "running", _("Running")
+    WAITING = "waiting", _("Waiting")
+    COMPLETED = "completed", _("Completed")
+    STOPPED = "stopped", _("Stopped")
+    FAILED = "failed", _("Failed")
+
+
+UNFINISHED = [TurnStatus.QUEUED, TurnStatus.RUNNING, TurnStatus.WAITING]
+
+
+class Turn(models.Model):
+    """A question and all that follows from it. Its executions have its id as their scope."""
+
+    class Rating(models.IntegerChoices):
+        GOOD = 1, _("Good")
+        BAD = -1, _("Bad")
+
+    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
+    session = models.ForeignKey(Session, models.CASCADE, related_name="turns", db_index=False)
+    user = person("turns")
+    number = models.PositiveIntegerField()
+    client_id = models.CharField(max_length=100)
+    trace_id = models.CharField(max_length=32, db_index=True)
+    question = models.TextField()
+    unattended = models.BooleanField(default=False)
+    as_of = models.DateTimeField(null=True, blank=True)
+    # When set, the turn makes this one call and asks no model: tool, arguments, approved_by.
+    planned_call = models.JSONField(null=True, blank=True)
+
+    status = models.CharField(max_length=9, choices=TurnStatus, default=TurnStatus.QUEUED)
+    closed = models.BooleanField(default=False)  # follow-ups are in too; nothing more will come
+    stop_requested = models.BooleanField(default=False)
+    lease_token = models.UUIDField(null=True, blank=True)
+    lease_expires_at = models.DateTimeField(null=True, blank=True)
+    takeovers = models.PositiveSmallIntegerField(default=0)
+    retries = models.PositiveSmallIntegerField(default=0)
+    # Grows whenever streamed text is taken back, so that a socket can tell old text from new.
+    epoch = models.PositiveIntegerField(default=0)
+
+    answer = models.TextField(blank=True)  # the draft, until the turn ends
+    thinking = models.TextField(blank=True)
+    error = models.JSONField(null=True, blank=True)
+    figures = models.JSONField(default=list, blank=True)
+    references = models.JSONField(default=list, blank=True)
+    recommendations = models.JSONField(default=list, blank=True)
+    rating = models.SmallIntegerField(choices=Rating, null=True, blank=True)
+    comment = models.TextField(blank=True)
+
+    rounds = models.PositiveSmallIntegerField(default=0)
+    first_response_ms = models.PositiveBigIntegerField(null=True, blank=True)
+    total_ms = models.PositiveBigIntegerField(null=True, blank=True)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    changed_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["user", "created_at"], name="turns_by_user"),
+            models.Index(fields=["session"], condition=Q(closed=False), name="open_turns"),
+        ]
+        constraints = [
+            models.UniqueConstraint(fields=["session", "number"], name="turns_are_ordered"),
+            models.UniqueConstraint(fields=["session", "client_id"], name="question_stored_once"),
+            models.UniqueConstraint(
+                fields=["session"], condition=Q(status="running"), name="one_running_turn"
+            ),
+            models.CheckConstraint(condition=Q(status__in=TurnStatus.values), name="turn_status"),
+            models.CheckConstraint(
+                condition=~Q(status="running") | Q(lease_token__isnull=False),
+                name="running_turn_is_leased",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return str(self.id)
+
+    @property
+    def is_finished(self) -> bool:
+        return self.status not in UNFINISHED
+
+
+class Role(models.TextChoices):
+    SYSTEM = "system"
+    USER = "user"
+    ASSISTANT = "assistant"
+    TOOL = "tool"
+
+
+class Message(models.Model):
+    """What was said to or by the model, so private values are placeholders here."""
+
+    turn = models.ForeignKey(Turn, models.CASCADE, related_name="messages", db_index=False)
+    position = models.PositiveSmallIntegerField()
+    role = models.CharField(max_length=9, choices=Role)
+    content = models.TextField(blank=True)
+    # An assistant's calls: id, name, arguments, vendor and execution_id each.
+    calls = models.JSONField(default=list, blank=True)
+    # The call that a tool message answers.
+    tool_call_id = models.CharField(max_length=40, blank=True)
+    tool_name = models.CharField(max_length=64, blank=True)
+    arguments = models.JSONField(null=True, blank=True)
+    # A draft that failed the figure check, or our request to correct it.
+    is_correction = models.BooleanField(default=False)
+    model = models.CharField(max_length=200, blank=True)
+    vendor = models.JSONField(default=dict, blank=True)  # replayed only to that model
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["turn_id", "position"]
+        constraints = [
+            models.UniqueConstraint(fields=["turn", "position"], name="messages_are_ordered"),
+            models.CheckConstraint(condition=Q(role__in=Role.values), name="message_role"),
+            models.CheckConstraint(
+                condition=~Q(role="tool", tool_call_id=""), name="tool_message_answers_a_call"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.role} {self.position}"
+
+
+class ModelCall(models.Model):
+    """One request to a model and its reply, for the audit and the budget."""
+
+    class Purpose(models.TextChoices):
+        ROUND = "round", _("Round")
+        SUMMARY = "summary", _("Summary")
+        TITLE = "title", _("Title")
+        FOLLOW_UPS = "follow_ups", _("Follow-up questions")
+
+    turn = models.ForeignKey(Turn, models.CASCADE, related_name="model_calls")
+    user = person()
+    purpose = models.CharField(max_length=10, choices=Purpose)
+    round = models.PositiveSmallIntegerField(null=True, blank=True)
+    model = models.CharField(max_length=200)
+    request = models.JSONField(null=True, blank=True)  # see `conversations.traffic`
+    reply = models.JSONField(null=True, blank=True)
+    error = models.JSONField(null=True, blank=True)
+    input_tokens = models.PositiveIntegerField(default=0)
+    output_tokens = models.PositiveIntegerField(default=0)
+    duration_ms = models.PositiveIntegerField()
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["user", "created_at"], name="model_calls_by_user")]
+
+    def __str__(self) -> str:
+        return f"{self.purpose} {self.round or ''}".strip()
+
+
+class Fragment(models.Model):
+    """A message or tool list as it was sent, stored once however many requests repeat it."""
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="+", db_index=False)
+    digest = models.CharField(max_length=32)
+    body = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["session", "digest"], name="stored_once")]
+
+
+class Instruction(models.Model):
+    """The company's own addition to the system message."""
+
+    title = models.CharField(_("title"), max_length=100, unique=True)
+    text = models.TextField(_("text"), max_length=4000)
+    enabled = models.BooleanField(_("enabled"), default=True)
+
+    class Meta:
+        ordering = ["title"]
+        verbose_name = _("company instruction")
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Notice(models.Model):
+    """Something that a user should hear of although they did not ask."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="notices")
+    key = models.CharField(max_length=200)
+    text = models.TextField()
+    url = models.CharField(max_length=300, blank=True)
+    read = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "key"], name="told_once")]
+
+    def __str__(self) -> str:
+        return self.text

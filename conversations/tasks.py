@@ -1,0 +1,28 @@
+from uuid import UUID
+
+from celery import shared_task
+
+from conversations import asides, llm
+from conversations.turns import driver, queue
+from tools.executor import recovery
+
+
+@shared_task
+def drive(session_id: str) -> None:
+    llm.run(driver.drive(UUID(session_id)))
+
+
+@shared_task
+def sweep() -> None:
+    recovery.sweep()
+    queue.sweep()
+
+
+@shared_task
+def summarise(turn_id: str) -> None:
+    asides.summarise(UUID(turn_id))
+
+
+@shared_task
+def give_title(turn_id: str) -> None:
+    asides.give_title(UUID(turn_id))

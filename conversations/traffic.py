@@ -1,0 +1,137 @@
+"""Asking a model, with the request and its reply kept for the audit.
+
+Each request repeats most of the one before it. So a stored request only lists the digests of its
+messages and tools, and each of those is stored once per session, as a Fragment.
+"""
+
+import json
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from hashlib import blake2b
+from typing import Any
+
+import structlog
+from django.conf import settings
+
+from conversations import llm
+from conversations.history import estimate_tokens
+from conversations.llm.values import Listener
+from conversations.model_errors import explain
+from conversations.models import Fragment, ModelCall, Turn
+from tools.values import UNSTORABLE, map_strings, storable, to_json
+
+log = structlog.get_logger()
+
+HISTORY_KEYS = ("messages", "input")
+
+
+def endpoint(*, light: bool = False) -> llm.Endpoint:
+    main = llm.Endpoint(
+        base_url=settings.MODEL_BASE_URL,
+        api_key=settings.MODEL_API_KEY,
+        model=settings.MODEL,
+        api=settings.MODEL_API,
+        options=settings.MODEL_OPTIONS,
+        stall_seconds=settings.MODEL_STALL_SECONDS,
+        deadline_seconds=settings.MODEL_DEADLINE_SECONDS,
+        backoff_seconds=settings.MODEL_BACKOFF_SECONDS,
+    )
+    if not light:
+        return main
+    options = main.options if main.model == settings.LIGHT_MODEL else {}
+    return replace(main, model=settings.LIGHT_MODEL, options=options, attempts=1)
+
+
+class Recorder:
+    """Asks on behalf of one turn. Records wait in memory for `save`, off the streaming path."""
+
+    def __init__(self, turn: Turn) -> None:
+        self.turn = turn
+        self.unsaved: list[tuple[ModelCall, dict[str, Any]]] = []
+        self.stored_digests: set[str] = set()
+
+    async def ask(
+        self,
+        purpose: ModelCall.Purpose,
+        messages: Sequence[llm.Message],
+        tools: Sequence[llm.ToolSpec] = (),
+        listener: Listener = lambda _: None,
+    ) -> llm.Reply:
+        is_round = purpose == ModelCall.Purpose.ROUND
+        target = endpoint(light=not is_round)
+        body = llm.request_body(target, messages, tools)
+        call = ModelCall(
+            turn=self.turn,
+            user_id=self.turn.user_id,
+            purpose=purpose,
+            round=self.turn.rounds + 1 if is_round else None,
+            model=target.model,
+            error={"code": "interrupted", "detail": "The reply was not read to its end."},
+        )
+        started = time.monotonic()
+        try:
+            reply = _storable(await llm.complete(target, body, listener))
+            call.reply, call.error = asdict(reply), None
+            call.input_tokens, call.output_tokens = reply.tokens
+            return reply
+        except llm.ModelError as error:
+            call.error = explain(error).as_dict()
+            raise
+        finally:
+            call.duration_ms = round((time.monotonic() - started) * 1000)
+            self.unsaved.append((call, body))
+            log.info(
+                "model call",
+                purpose=purpose,
+                round=call.round,
+                outcome=call.error["code"] if call.error else "ok",
+                duration_ms=call.duration_ms,
+            )
+
+    def save(self) -> None:
+        fragments: dict[str, str] = {}
+
+        def refer(value: Any) -> str:
+            text = to_json(value)
+            digest = blake2b(text.encode(), digest_size=12).hexdigest()
+            if digest not in self.stored_digests:
+                fragments[digest] = text
+            return digest
+
+        unsaved, self.unsaved = self.unsaved, []
+        for call, body in unsaved:
+            call.request = body | {k: [*map(refer, body[k])] for k in HISTORY_KEYS if k in body}
+            if "tools" in body:
+                call.request["tools"] = refer(body["tools"])
+            # No usage came, or Stop cut it off; the budget still has to count the call.
+            spent = call.reply or (call.error or {}).get("code") == "interrupted"
+            if spent and not call.input_tokens:
+                call.input_tokens = estimate_tokens(to_json(body))
+                call.output_tokens = estimate_tokens(to_json(call.reply))
+        session_id = self.turn.session_id
+        rows = [Fragment(session_id=session_id, digest=d, body=b) for d, b in fragments.items()]
+        Fragment.objects.bulk_create(rows, ignore_conflicts=True)
+        ModelCall.objects.bulk_create(call for call, _ in unsaved)
+        self.stored_digests.update(fragments)
+
+
+def request_as_sent(call: ModelCall) -> dict[str, Any] | None:
+    """None once retention has removed it."""
+    if call.request is None:
+        return None
+    request = dict(call.request)
+    digests = [request.get("tools"), *(d for key in HISTORY_KEYS for d in request.get(key, ()))]
+    rows = Fragment.objects.filter(session=call.turn.session_id, digest__in=digests)
+    bodies = {row.digest: json.loads(row.body) for row in rows}
+    if "tools" in request:
+        request["tools"] = bodies.get(request["tools"])
+    return request | {k: [*map(bodies.get, request[k])] for k in HISTORY_KEYS if k in request}
+
+
+def _storable(reply: llm.Reply) -> llm.Reply:
+    fields = asdict(reply)
+    if "\\u0000" not in (text := to_json(fields)) and not UNSTORABLE.search(text):
+        return reply
+    fields = map_strings(fields, storable)
+    return llm.Reply(**fields | {"calls": [llm.Call(**call) for call in fields["calls"]]})

@@ -1,0 +1,122 @@
+"""Whose turn it is: claims, wake-ups and the sweeper."""
+
+from collections.abc import Sequence
+from contextvars import ContextVar
+from functools import partial
+from typing import Any
+from uuid import UUID, uuid4
+
+from django.db import IntegrityError, transaction
+from django.db.models import Exists, OuterRef, Q
+from django.dispatch import Signal
+from django.utils import timezone
+
+from conversations.live.hub import hub
+from conversations.models import Session, Turn, TurnStatus
+from conversations.presenting import present_turn, reveal_turn
+from tools.executor.transitions import enqueue, lease_end
+from tools.masking import vault
+from tools.models import OPEN, Execution
+from tools.presenting import present_execution
+
+turn_changed = Signal()  # with `turn`, after the commit: asked, parked, ended, closed or retried
+
+driven_turn: ContextVar[UUID | None] = ContextVar("driven_turn", default=None)
+
+EPOCHS_PER_CLAIM = 1000  # more than a driver can use, so its successor's text is always newer
+
+
+def move(turn: Turn, condition: Q, **changes: Any) -> bool:
+    changes["changed_at"] = timezone.now()
+    if not Turn.objects.filter(condition, pk=turn.pk).update(**changes):
+        return False
+    for field, value in changes.items():
+        setattr(turn, field, value)
+    return True
+
+
+def announce(turn: Turn, executions: Sequence[Execution] | None = None) -> None:
+    def send() -> None:
+        state = reveal_turn(present_turn(turn, executions), turn.user_id)
+        hub.publish(turn.session_id, {"type": "turn", "turn": state["id"], "state": state})
+        turn_changed.send_robust(Turn, turn=turn)
+
+    transaction.on_commit(send, robust=True)
+
+
+def wake(turn: Turn) -> None:
+    """Have somebody drive the session's next turn: a web process for chat, else a worker."""
+    if hub.serving and not turn.unattended:
+        transaction.on_commit(partial(hub.drive, turn.session_id))
+    else:
+        # A web process streams best, and notices a queued question within the head start.
+        head_start = None if turn.unattended else 1
+        enqueue("conversations.tasks.drive", turn.session_id, queue="turns", countdown=head_start)
+
+
+def claim_next(session_id: UUID) -> Turn | None:
+    """Lease the session's earliest queued turn, unless another is running."""
+    turns = Turn.objects.filter(session=session_id, closed=False).select_related("session")
+    while active := list(turns.filter(status__in=["queued", "running"]).order_by("number")):
+        if any(turn.status == TurnStatus.RUNNING for turn in active):
+            return None
+        turn = active[0]
+        try:
+            claimed = move(
+                turn,
+                Q(status=TurnStatus.QUEUED, epoch=turn.epoch),
+                status=TurnStatus.RUNNING,
+                lease_token=uuid4(),
+                lease_expires_at=lease_end(),
+                epoch=turn.epoch + EPOCHS_PER_CLAIM,
+            )
+        except IntegrityError:  # one_running_turn
+            return None
+        if claimed:
+            return turn
+    return None
+
+
+def advance(session_id: UUID) -> None:
+    """Requeue the parked turns whose calls have all ended, and wake whichever turn is next."""
+    open_calls = Execution.objects.filter(scope=OuterRef("pk"), parent=None, status__in=OPEN)
+    turns = Turn.objects.filter(session=session_id, closed=False)
+    idle = list(turns.filter(status__in=["queued", "waiting"]).order_by("number"))
+    for turn in idle:
+        if turn.status == TurnStatus.WAITING:
+            move(turn, Q(~Exists(open_calls), status=TurnStatus.WAITING), status=TurnStatus.QUEUED)
+    if following := next((turn for turn in idle if turn.status == TurnStatus.QUEUED), None):
+        wake(following)
+
+
+def follow_execution(execution: Execution, **_: Any) -> None:
+    """Show each change on the page, and wake the turn that was waiting for it."""
+    if execution.parent_id:
+        return
+    state = vault.reveal(present_execution(execution), owner_id=execution.user_id)
+    hub.publish(execution.thread, {"type": "tool", "turn": str(execution.scope), "state": state})
+    if driven_turn.get() != execution.scope:  # a driver looks after its own turn
+        Turn.objects.filter(pk=execution.scope).update(changed_at=timezone.now())
+        if not execution.is_open:
+            advance(execution.thread)
+
+
+def sweep() -> None:
+    """Free the turns of dead drivers, then make up for any lost wake-up."""
+    expired = Q(closed=False, lease_expires_at__lt=timezone.now())
+    unleased = {"lease_token": None, "lease_expires_at": None}
+    for turn in Turn.objects.filter(expired):
+        if turn.is_finished:  # only its follow-ups were lost
+            if move(turn, expired & Q(status=turn.status), closed=True, **unleased):
+                announce(turn)
+        else:
+            running = expired & Q(status=TurnStatus.RUNNING)
+            move(turn, running, status=TurnStatus.QUEUED, takeovers=turn.takeovers + 1, **unleased)
+
+    open_turns = Turn.objects.filter(closed=False)
+    open_calls = Execution.objects.filter(scope=OuterRef("pk"), parent=None, status__in=OPEN)
+    runnable = open_turns.filter(Q(status="queued") | Q(~Exists(open_calls), status="waiting"))
+    blocked = open_turns.filter(status=TurnStatus.RUNNING).values("session")
+    sessions = Session.objects.filter(pk__in=runnable.values("session")).exclude(pk__in=blocked)
+    for session_id in sessions.values_list("pk", flat=True):
+        advance(session_id)

@@ -1,0 +1,183 @@
+"""One turn's rows, and every write to them. A driver knows nothing that is not stored here."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from conversations import figures, llm
+from conversations.models import Message, Role, Session, Turn, TurnStatus
+from conversations.references import collect_references
+from conversations.turns import queue
+from tools.executor import admission
+from tools.executor.outcomes import tool_message
+from tools.executor.transitions import lease_end
+from tools.masking import vault
+from tools.models import Execution
+from tools.users import User
+
+
+class Interrupted(Exception):
+    """The user asked for Stop, or another process has taken the turn over."""
+
+
+@dataclass
+class Transcript:
+    turn: Turn
+    messages: list[Message]
+    executions: dict[UUID, Execution]
+
+    def __post_init__(self) -> None:
+        self.held = Q(lease_token=self.turn.lease_token, closed=False)
+
+    @classmethod
+    def load(cls, turn: Turn) -> "Transcript":
+        messages = list(turn.messages.all())
+        transcript = cls(turn, messages, {})
+        if any(message.calls for message in messages):
+            transcript.reload_executions()
+        return transcript
+
+    def reload_executions(self) -> None:
+        rows = Execution.objects.filter(scope=self.turn.pk, parent=None)
+        self.executions = {row.pk: row for row in rows.order_by("created_at", "position")}
+
+    @property
+    def unanswered(self) -> list[tuple[dict[str, Any], Execution]]:
+        """The latest round's calls, until their tool messages are written."""
+        calls = self.messages[-1].calls if self.messages else []
+        return [(call, self.executions[UUID(call["execution_id"])]) for call in calls]
+
+    @property
+    def corrected(self) -> bool:
+        return any(message.is_correction for message in self.messages)
+
+    def write(self, *messages: Message, **changes: Any) -> None:
+        """Renew the lease and append messages, unless the turn is no longer ours to continue."""
+        with transaction.atomic(savepoint=False):
+            unstopped = self.held & Q(stop_requested=False)
+            if queue.move(self.turn, unstopped, **{"lease_expires_at": lease_end()} | changes):
+                self._append(*messages)
+                return
+        raise Interrupted
+
+    def save_draft(self, **draft: Any) -> bool:
+        """Renew the lease. False means Stop, or that the turn was taken over."""
+        running = self.held & Q(status=TurnStatus.RUNNING, stop_requested=False)
+        row = Turn.objects.filter(running, pk=self.turn.pk)
+        saved = row.update(lease_expires_at=lease_end(), changed_at=timezone.now(), **draft)
+        return bool(saved) or self.turn.status != TurnStatus.RUNNING  # we have just let go
+
+    def open(self, user: User, system: str) -> None:
+        question = vault.mask(user, self.turn.question, vault.OWN_WORDS)
+        self.write(
+            Message(role=Role.SYSTEM, content=system), Message(role=Role.USER, content=question)
+        )
+
+    def record_calls(self, reply: llm.Reply, model: str, executions: list[Execution]) -> None:
+        """A round's message and its executions are stored together or not at all."""
+        message = assistant_message(reply, model)
+        message.calls = [
+            asdict(call) | {"execution_id": str(execution.pk)}
+            for call, execution in zip(reply.calls, executions, strict=True)
+        ]
+        with transaction.atomic():
+            self.write(message, rounds=self.turn.rounds + 1)
+            stored = admission.store(executions)
+        self.executions |= {execution.pk: execution for execution in stored}
+
+    def record_correction(self, reply: llm.Reply, model: str, complaint: str) -> None:
+        draft = assistant_message(reply, model)
+        request = Message(role=Role.USER, content=complaint)
+        draft.is_correction = request.is_correction = True
+        self.write(draft, request, rounds=self.turn.rounds + 1)
+
+    def answer_calls_or_park(self, **draft: Any) -> bool:
+        """Write the round's tool messages; or, if a call is still open, let go of the turn."""
+        self.reload_executions()
+        if not any(execution.is_open for _, execution in self.unanswered):
+            self.write(*self._tool_messages())
+            return True
+        self.write(status=TurnStatus.WAITING, lease_token=None, lease_expires_at=None, **draft)
+        queue.announce(self.turn)
+        queue.advance(self.turn.session_id)  # the call may have ended while we were parking
+        return False
+
+    def complete(
+        self, last: Message, checked: figures.CheckedAnswer, *, close: bool, **draft: Any
+    ) -> None:
+        """Store the answer and free the session. Unless it closes now, follow-ups will come."""
+        changes = draft | self._ending(TurnStatus.COMPLETED, checked)
+        with transaction.atomic():
+            self.write(last, rounds=self.turn.rounds + 1, **changes, **(CLOSED if close else {}))
+            self._ended()
+
+    def close(self, recommendations: list[str]) -> None:
+        if queue.move(self.turn, self.held, recommendations=recommendations, **CLOSED):
+            queue.announce(self.turn)
+
+    def end(
+        self,
+        status: TurnStatus,
+        partial_text: str,
+        error: dict[str, str] | None = None,
+        **draft: Any,
+    ) -> None:
+        """Stop or fail, keeping the text so far and leaving no finished call unanswered."""
+        # Afresh: Stop may have come while a write was in flight, or rolled it back.
+        stored = Transcript.load(self.turn)
+        self.messages, self.executions = stored.messages, stored.executions
+        changes = draft | self._ending(status, figures.check_answer(self.turn, partial_text))
+        with transaction.atomic():
+            unfinished = self.held & ~Q(status=TurnStatus.COMPLETED)
+            if queue.move(self.turn, unfinished, error=error, **changes, **CLOSED):
+                if not any(execution.is_open for _, execution in self.unanswered):
+                    self._append(*self._tool_messages())
+                self._ended()
+
+    def _ending(self, status: TurnStatus, answer: figures.CheckedAnswer) -> dict[str, Any]:
+        return {
+            "status": status,
+            "answer": answer.text,
+            "figures": answer.figures,
+            "references": collect_references(self.executions.values()),
+            "total_ms": milliseconds_since_asked(self.turn),
+        }
+
+    def _ended(self) -> None:
+        if self.turn.unattended:
+            Session.objects.filter(pk=self.turn.session_id).update(unread=True)
+        queue.announce(self.turn, None if self.executions else [])
+        # After the commit, or a question asked meanwhile would find us still running, unseen.
+        transaction.on_commit(lambda: queue.advance(self.turn.session_id), robust=True)
+
+    def _tool_messages(self) -> list[Message]:
+        return [
+            Message(
+                role=Role.TOOL,
+                content=tool_message(execution),
+                tool_call_id=call["id"],
+                tool_name=execution.tool,
+                arguments=execution.arguments,
+            )
+            for call, execution in self.unanswered
+        ]
+
+    def _append(self, *messages: Message) -> None:
+        for position, message in enumerate(messages, len(self.messages)):
+            message.turn, message.position = self.turn, position
+        self.messages += Message.objects.bulk_create(messages)
+
+
+CLOSED = {"closed": True, "lease_token": None, "lease_expires_at": None}
+
+
+def assistant_message(reply: llm.Reply, model: str) -> Message:
+    return Message(role=Role.ASSISTANT, content=reply.text, vendor=reply.vendor, model=model)
+
+
+def milliseconds_since_asked(turn: Turn) -> int:
+    return max(0, round((timezone.now() - turn.created_at).total_seconds() * 1000))
