@@ -1,0 +1,45 @@
+"""The product's own settings, on throwaway servers. Processes that tests start inherit them."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+from tests.support import servers
+from tests.support.model import LIGHT_MODEL, ModelServer
+
+MODEL_SERVER = ModelServer()
+
+_home = tempfile.mkdtemp(prefix="opsagent-test-")
+atexit.register(shutil.rmtree, _home, ignore_errors=True)
+try:
+    _servers = {"DATABASE_URL": servers.postgres().new_database(), "REDIS_URL": servers.redis().url}
+except servers.Unavailable:
+    if os.environ.get("CI") == "true":
+        raise
+    _servers = {"DATABASE_URL": "", "REDIS_URL": ""}  # embedded mode can still run most tests
+
+for _name in [name for name in os.environ if name.startswith(("OPSAGENT_", "OPENAI_"))]:
+    del os.environ[_name]
+os.environ.update(
+    _servers,
+    OPENAI_BASE_URL=MODEL_SERVER.url,
+    OPENAI_API_KEY="test-model-key-0123456789",
+    OPSAGENT_MODEL="scripted",
+    OPSAGENT_LIGHT_MODEL=LIGHT_MODEL,
+    OPSAGENT_MODEL_BACKOFF_SECONDS="0.01",
+    OPSAGENT_HOME=_home,
+    OPSAGENT_APPS="tests.company",
+    OPSAGENT_HOSTS="testserver",
+    OPSAGENT_TURNS_PER_MINUTE="0",
+    OPSAGENT_TOOL_CALLS_PER_MINUTE="0",
+    TAVILY_API_KEY="",
+    SEARXNG_URL="",
+    DJANGO_ALLOW_ASYNC_UNSAFE="1",  # Playwright keeps an event loop on the tests' thread
+)
+
+_here = os.getcwd()
+os.chdir(_home)  # away from a developer's .env
+from opsagent.settings import *  # noqa: E402, F403
+
+os.chdir(_here)

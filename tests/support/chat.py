@@ -1,0 +1,60 @@
+"""A conversation driven inside the test's own process: real loop, rows and model requests."""
+
+import json
+from uuid import uuid4
+
+from conversations import actions, llm
+from conversations.presenting import turns_for_owner
+from conversations.turns import driver, queue
+from tools.executor import admission, decisions, runner
+from tools.models import Execution, Status
+from tools.toolbox import toolbox_for
+
+
+class Chat:
+    """Plays the worker's part too. Tests of workers themselves use the `site` fixture."""
+
+    def __init__(self, user):
+        self.user = user
+        self.session = actions.start_session(user)
+
+    def send(self, text="Hello", **options):
+        """The Turn as the API shows it, once it has ended or waits for a person."""
+        self.turn = actions.ask(self.user, self.session.pk, text, **options)
+        return self.carry_on()
+
+    def carry_on(self):
+        llm.run(driver.drive(self.session.pk))
+        while run_queued() or self.session.turns.filter(status="queued").exists():
+            queue.advance(self.session.pk)
+            llm.run(driver.drive(self.session.pk))
+        return self.state()
+
+    def state(self, turn=None):
+        turn = turn or self.turn
+        turn.refresh_from_db()
+        return turns_for_owner([turn])[0]
+
+    def approve(self, approver=None):
+        for execution in Execution.objects.filter(status=Status.AWAITING_APPROVAL):
+            decisions.approve(approver or self.user, execution)
+        return self.carry_on()
+
+
+def run_queued():
+    queued = list(Execution.objects.filter(status=Status.QUEUED, duplicate_of=None, parent=None))
+    for execution in queued:
+        llm.run(runner.run(execution))
+    return queued
+
+
+def call_tool(user, tool, /, *, approve=False, thread=None, **arguments):
+    """One call through the whole executor, with no turn around it. Returns its Execution."""
+    caller = admission.Caller(toolbox_for(user.pk), uuid4().hex, uuid4(), thread or uuid4())
+    request = admission.Request("call", tool, json.dumps(arguments))
+    [execution] = admission.store(admission.admit(caller, [request]))
+    if approve and execution.status == Status.AWAITING_APPROVAL:
+        decisions.approve(user, execution)
+    llm.run(runner.run(execution))
+    execution.refresh_from_db()
+    return execution
