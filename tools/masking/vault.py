@@ -79,6 +79,10 @@ def resolve(user: User, value: Any, resolved: dict[str, str] | None = None) -> A
     return _substitute(value, known)
 
 
+def may_unmask(viewer: User, origin: str) -> bool:
+    return any(origin in rule(viewer) for rule in unmask_rules) or viewer.has_perm("tools.unmask")
+
+
 def reveal(value: Any, *, owner_id: int | None, viewer: User | None = None) -> Any:
     """For a person (by default the owner): the values that they have the right to see."""
     if owner_id is None or not (labels := labels_in(value)):

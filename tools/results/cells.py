@@ -1,0 +1,72 @@
+"""From a database driver's values to JSON values that lose nothing."""
+
+import math
+from collections.abc import Callable
+from datetime import date, datetime, time, timedelta, tzinfo
+from decimal import Decimal
+from typing import Any
+from uuid import UUID
+
+from tools.values import to_json
+
+MAX_EXACT_INTEGER = 2**53  # JavaScript rounds anything larger
+
+TYPE_NAMES: dict[type, str] = {
+    bool: "boolean",
+    int: "integer",
+    float: "float",
+    Decimal: "decimal",
+    datetime: "datetime",
+    date: "date",
+    time: "time",
+    timedelta: "interval",
+    UUID: "uuid",
+    bytes: "binary",
+    memoryview: "binary",
+    list: "json",
+    tuple: "json",
+    dict: "json",
+}
+
+
+def encoder(zone: tzinfo) -> Callable[[Any], Any]:
+    """Moments are written in `zone`, as the person who asked reads them."""
+
+    def encode(value: Any) -> Any:
+        if value is None or isinstance(value, str):
+            return value
+        if isinstance(value, int):
+            return value if abs(value) <= MAX_EXACT_INTEGER else str(value)
+        if isinstance(value, float):
+            return value if math.isfinite(value) else str(Decimal(value))
+        if isinstance(value, Decimal):
+            return f"{value:f}"
+        if isinstance(value, datetime):
+            # Years 1 and 9999 mean "always" and "never", and overflow when moved.
+            movable = value.tzinfo and 1 < value.year < 9999
+            return (value.astimezone(zone) if movable else value).isoformat()
+        if isinstance(value, timedelta):
+            return f"-{-value}" if value.days < 0 else str(value)
+        if isinstance(value, bytes | memoryview):
+            return f"\\x{value.hex()}"
+        if isinstance(value, list | tuple):
+            return [encode(item) for item in value]
+        if isinstance(value, dict):
+            return {str(key): encode(item) for key, item in value.items()}
+        return str(value)
+
+    return encode
+
+
+def type_name(seen: set[type], declared: str) -> str:
+    """The type of a column with these values. SQLite lets one column hold several."""
+    names = {TYPE_NAMES.get(kind, "text") for kind in seen - {type(None)}}
+    if len(names) <= 1:
+        return names.pop() if names else declared
+    if names <= {"integer", "decimal", "float"}:
+        return "float" if "float" in names else "decimal"
+    return "text"
+
+
+def as_text(cell: Any) -> str:
+    return cell if isinstance(cell, str) else to_json(cell)

@@ -1,0 +1,66 @@
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+from uuid import uuid4
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+NUMERIC_TYPES = ("integer", "decimal", "float")
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: str = "text"  # the store sets it from the values; what is given stands if all are null
+    private: str = ""  # the kind of private value that it holds, such as PHONE, NAME or SECRET
+    constant: bool = False  # its values come from literals in the query, not from data
+
+    @property
+    def numeric(self) -> bool:
+        return self.type in NUMERIC_TYPES
+
+
+class Result(models.Model):
+    """The rows are in its chunks. Write and read them through `tools.results.store`."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", verbose_name=_("user")
+    )
+    execution_id = models.UUIDField(_("execution"))
+    origin = models.CharField(_("origin"), max_length=100)  # decides who sees private values
+    query = models.JSONField(_("query"), default=dict)
+    layout = models.JSONField(_("columns"), default=list)
+    row_count = models.PositiveIntegerField(_("rows"), default=0)
+    truncated = models.BooleanField(_("cut at the limit"), default=False)
+    created_at = models.DateTimeField(_("created at"), default=timezone.now, db_index=True)
+
+    class Meta:
+        verbose_name = _("result")
+        verbose_name_plural = _("results")
+
+    def __str__(self) -> str:
+        return str(self.pk)
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        return [Column(**column) for column in self.layout]
+
+    @property
+    def expires_at(self) -> datetime:
+        return self.created_at + timedelta(days=settings.RESULT_DAYS)
+
+
+class Chunk(models.Model):
+    """Rows `start` up to `end`, as compressed and encrypted JSON."""
+
+    result = models.ForeignKey(Result, models.CASCADE, related_name="chunks", db_index=False)
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    data = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["result", "end"], name="chunks_in_order")]
