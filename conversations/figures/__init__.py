@@ -1,9 +1,11 @@
 """The figure check: every quantity in an answer is traced to its source, or marked."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from conversations.models import Turn
+from tools.models import Execution
 
 
 @dataclass(frozen=True)
@@ -13,5 +15,5 @@ class CheckedAnswer:
     complaint: str = ""  # what to tell the model, if a corrective round could help
 
 
-def check_answer(turn: Turn, text: str) -> CheckedAnswer:
+def check_answer(turn: Turn, text: str, executions: Iterable[Execution] = ()) -> CheckedAnswer:
     return CheckedAnswer(text)
