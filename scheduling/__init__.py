@@ -1,0 +1,9 @@
+"""When things happen.
+
+rules, wording   when a schedule is due, and that rule in words
+actions          what people do to schedules, from chat, REST, the page and admin
+clock            turns due times into runs
+runs             takes each run from queued to its outcome
+alerts           which rows are worth a message
+delivery         messages to the targets that admins name
+"""

@@ -1,0 +1,215 @@
+from datetime import datetime, timedelta
+from uuid import uuid4
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from conversations.models import Session, Turn
+from scheduling.rules import Rule
+from tools.fields import EncryptedTextField
+from tools.models import Execution, person
+
+QUERY_TOOLS = ("run_sql", "run_saved_query")
+
+
+class Target(models.Model):
+    """A place to deliver to. Users and the model know it by its name alone."""
+
+    name = models.CharField(_("name"), max_length=64, unique=True)
+    url = EncryptedTextField(
+        _("Apprise URL"),
+        help_text=_("Such as mailtos://user:password@example.com?to=ops@example.com"),
+    )
+    groups = models.ManyToManyField(
+        "auth.Group", blank=True, related_name="+", help_text=_("Who may send to it.")
+    )
+
+    class Meta:
+        ordering = ["name"]
+        verbose_name = _("delivery target")
+        verbose_name_plural = _("delivery targets")
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Schedule(models.Model):
+    """Changes through `scheduling.actions`, which keeps `next_due_at` in step with the rule."""
+
+    class Kind(models.TextChoices):
+        PROMPT = "prompt", _("Prompt")
+        QUERY = "query", _("Query")
+        ACTION = "action", _("Action")
+
+    class State(models.TextChoices):
+        ACTIVE = "active", _("Active")
+        PAUSED = "paused", _("Paused")
+        FINISHED = "finished", _("Finished")
+
+    class Alert(models.TextChoices):
+        ALWAYS = "always", _("After every run")
+        ROWS = "rows", _("Only when there are rows")
+        NEW_ROWS = "new_rows", _("Only about rows that are new since the last run")
+
+    user = person("schedules")
+    name = models.CharField(_("name"), max_length=100)
+    prompt = models.TextField(_("prompt"), blank=True)
+    call = models.JSONField(
+        _("query or action"),
+        null=True,
+        blank=True,
+        help_text=_('In place of a prompt: {"tool": "run_sql", "arguments": {"sql": "…"}}'),
+    )
+    cron = models.CharField(_("cron rule"), max_length=200, blank=True)
+    run_at = models.DateTimeField(_("or once, at"), null=True, blank=True)
+    timezone = models.CharField(_("time zone"), max_length=64)
+    target = models.ForeignKey(
+        Target, models.PROTECT, null=True, blank=True, verbose_name=_("delivery target")
+    )
+    alert = models.CharField(_("report"), max_length=8, choices=Alert, default=Alert.ALWAYS)
+    key = models.JSONField(
+        _("columns that identify a row"), default=list, blank=True, help_text=_("By default, all.")
+    )
+    # Who agreed to the call and the delivery beforehand: by, level, governed_by.
+    approved = models.JSONField(default=dict, editable=False)
+
+    enabled = models.BooleanField(_("enabled"), default=True)
+    paused_because = models.TextField(_("paused because"), blank=True, editable=False)
+    next_due_at = models.DateTimeField(_("next run"), null=True, editable=False, db_index=True)
+    failures = models.PositiveSmallIntegerField(_("failures in a row"), default=0, editable=False)
+    seen = models.JSONField(default=list, editable=False)  # digests of the rows already reported
+    session = models.ForeignKey(
+        Session, models.SET_NULL, null=True, editable=False, related_name="+"
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        verbose_name = _("schedule")
+        verbose_name_plural = _("schedules")
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(enabled=True) | Q(next_due_at=None), name="paused_is_never_due"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return f"/schedules/#schedule-{self.pk}"
+
+    @property
+    def rule(self) -> Rule:
+        return Rule(self.cron, self.run_at, self.timezone)
+
+    @property
+    def kind(self) -> Kind:
+        if not self.call:
+            return self.Kind.PROMPT
+        return self.Kind.QUERY if self.call["tool"] in QUERY_TOOLS else self.Kind.ACTION
+
+    @property
+    def state(self) -> State:
+        if not self.enabled:
+            return self.State.PAUSED
+        return self.State.FINISHED if self.run_at and not self.next_due_at else self.State.ACTIVE
+
+    @property
+    def next_runs(self) -> list[datetime]:
+        due = self.next_due_at
+        return self.rule.preview(due - timedelta(microseconds=1)) if due else []
+
+
+class RunStatus(models.TextChoices):
+    QUEUED = "queued", _("Queued")
+    RUNNING = "running", _("Running")
+    WAITING = "waiting", _("Awaiting approval")
+    SUCCEEDED = "succeeded", _("Succeeded")
+    FAILED = "failed", _("Failed")
+    MISSED = "missed", _("Missed")
+    SKIPPED = "skipped", _("Skipped")
+
+
+UNDER_WAY = [RunStatus.RUNNING, RunStatus.WAITING]
+UNFINISHED = [RunStatus.QUEUED, *UNDER_WAY]
+
+
+class Run(models.Model):
+    """One firing of a schedule: an alert's probe, then a turn, then a delivery."""
+
+    class Trigger(models.TextChoices):
+        CLOCK = "clock", _("On schedule")
+        NOW = "now", _("Run by hand")
+        REPEAT = "repeat", _("Repeated")
+        TRIAL = "trial", _("Private trial")
+
+    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
+    schedule = models.ForeignKey(Schedule, models.CASCADE, related_name="runs", db_index=False)
+    due_at = models.DateTimeField(_("due"))
+    trigger = models.CharField(max_length=6, choices=Trigger, default=Trigger.CLOCK)
+    status = models.CharField(max_length=9, choices=RunStatus, default=RunStatus.QUEUED)
+    error = models.JSONField(null=True, blank=True)
+
+    # An alert's query runs outside the session, so that a quiet run leaves no trace there.
+    probe = models.ForeignKey(Execution, models.SET_NULL, null=True, blank=True, related_name="+")
+    quiet = models.BooleanField(_("nothing to report"), default=False)
+    seen = models.JSONField(null=True, editable=False)  # becomes the schedule's, once reported
+    turn = models.ForeignKey(Turn, models.SET_NULL, null=True, blank=True, related_name="+")
+    delivery = models.ForeignKey(
+        Execution, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    started_at = models.DateTimeField(null=True, blank=True)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["-created_at", "-due_at"]
+        verbose_name = _("run")
+        verbose_name_plural = _("runs")
+        indexes = [
+            models.Index(fields=["schedule", "created_at"], name="runs_by_schedule"),
+            models.Index(fields=["status", "due_at"], name="runs_by_status"),
+        ]
+        constraints = [
+            models.CheckConstraint(condition=Q(status__in=RunStatus.values), name="run_status"),
+            models.UniqueConstraint(
+                fields=["schedule", "due_at"],
+                condition=Q(trigger="clock"),
+                name="one_run_per_due_time",
+            ),
+            models.UniqueConstraint(
+                fields=["schedule"], condition=Q(status__in=UNDER_WAY), name="runs_never_overlap"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.schedule} {self.due_at:%Y-%m-%d %H:%M %Z}"
+
+    @property
+    def lateness(self) -> timedelta | None:
+        on_schedule = self.trigger == self.Trigger.CLOCK
+        return self.started_at - self.due_at if on_schedule and self.started_at else None
+
+
+class Heartbeat(models.Model):
+    """One row: when a worker last ran a tick from beat. It needs both to stay fresh."""
+
+    SILENCE = timedelta(minutes=1)
+
+    at = models.DateTimeField()
+
+    @classmethod
+    def record(cls) -> None:
+        if not cls.objects.update(at=timezone.now()):
+            cls.objects.get_or_create(pk=1, defaults={"at": timezone.now()})
+
+    @classmethod
+    def last(cls) -> datetime | None:
+        return cls.objects.values_list("at", flat=True).first()
+
+    @classmethod
+    def is_alive(cls) -> bool:
+        return cls.objects.filter(at__gt=timezone.now() - cls.SILENCE).exists()
