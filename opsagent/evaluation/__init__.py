@@ -1,0 +1,1 @@
+"""Scoring the model: real turns, compared with gold SQL."""
