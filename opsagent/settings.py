@@ -20,6 +20,9 @@ HOME = prepare_home(env.str("OPSAGENT_HOME", "") or "~/.opsagent")
 
 # The model
 
+MODEL_CONFIGURED = bool(env.str("OPSAGENT_MODEL", ""))
+if not MODEL_CONFIGURED:  # then the one that a running `opsagent demo` provides
+    env.read_env(HOME / "starter.env", overwrite=True)
 MODEL_BASE_URL = env.str("OPENAI_BASE_URL", "") or "https://api.openai.com/v1"
 MODEL_API_KEY = env.str("OPENAI_API_KEY", "")
 MODEL = env.str("OPSAGENT_MODEL", "")
