@@ -31,6 +31,8 @@ CHUNK_BYTES = 500_000
 
 # Each raises Refusal if the user may no longer open the result.
 access_rules: list[Callable[[User, Result], None]] = []
+# Each says whether a user can have results, and so needs the tools that work on them.
+producers: list[Callable[[User], bool]] = []
 
 
 def store_result(
