@@ -1,0 +1,181 @@
+import pytest
+from django.db.backends.utils import CursorWrapper
+from hypothesis import given
+from hypothesis import settings as hypothesis
+from hypothesis import strategies as st
+
+from conversations import actions, asides, history
+from conversations.context import WINDOW_MESSAGES
+from conversations.models import Session
+from tests.support.chat import Chat, call_tool
+from tests.support.model import calls, fails, says, together
+from tools.values import to_json
+
+
+@pytest.fixture(autouse=True)
+def no_follow_ups(settings):
+    settings.FOLLOW_UPS = False
+
+
+@pytest.fixture
+def queries(monkeypatch):
+    """Every statement, on whichever thread."""
+    statements, execute = [], CursorWrapper._execute
+
+    def counted(cursor, sql, *rest):
+        statements.append(sql)
+        return execute(cursor, sql, *rest)
+
+    monkeypatch.setattr(CursorWrapper, "_execute", counted)
+    return statements
+
+
+def one_call_then_an_answer(request):
+    asked = request["messages"][-1]["role"] == "user"
+    return calls("echo", text="word " * 100) if asked else says("Noted. " * 30)
+
+
+def test_a_long_session_stays_within_its_budget_at_a_constant_cost(chat, model, settings, queries):
+    settings.CONTEXT_TOKENS = 6000
+    model.respond = one_call_then_an_answer
+    cost = {}
+    for number in range(1, 501):
+        queries.clear()
+        chat.send("Once more " * 10)
+        # A slow machine may renew a lease in mid-turn; that is not the turn's own cost.
+        cost[number] = sum(
+            'SET "lease_expires_at"' not in sql or "rounds" in sql for sql in queries
+        )
+        if number % 4 == 0:
+            asides.summarise(chat.turn.pk)
+
+    assert cost[500] == cost[30]
+    assert max(history.estimate_tokens(to_json(request)) for request in model.requests) < 6000
+    assert Session.objects.get().summarised_through > 490
+
+
+def test_a_standard_turn_makes_few_queries(chat, model, queries):
+    model.script(*[together(calls("echo", text="a"), calls("echo", text="b")), says("Ok")] * 2)
+    chat.send()
+    queries.clear()
+    chat.send()
+    assert len(queries) <= 45, "\n".join(queries)
+
+
+def test_the_summary_keeps_actions_and_sees_no_private_value(chat, model, receiver):
+    model.script(calls("refund", url=receiver.url, order="A-77"))
+    model.respond = lambda _: says("Ok")
+    model.light = lambda _: says("They refunded something.")
+    chat.send("Refund 13812345678's order")
+    chat.approve()
+    for _ in range(10):
+        chat.send("More")
+
+    asides.summarise(chat.turn.pk)
+    chat.send("Last")
+
+    system, *window = model.requests[-1]["messages"]
+    assert "They refunded something." in system["content"]
+    assert '"order":"A-77"' in system["content"]
+    assert "A-77" not in to_json(window)
+    assert "13812345678" not in model.light_requests[0].text
+
+
+def test_if_summarising_fails_the_window_alone_serves(chat, model):
+    model.respond, model.light = lambda _: says("Ok"), lambda _: fails(500)
+    for _ in range(13):
+        chat.send()
+        asides.summarise(chat.turn.pk)
+    assert model.light_requests
+    assert len(model.requests[-1]["messages"]) == 1 + WINDOW_MESSAGES + 1
+
+
+def test_an_unfinished_turn_is_neither_cut_nor_summarised(chat, model, receiver):
+    model.script(calls("refund", url=receiver.url, order="A-77"))
+    model.respond = lambda _: says("Ok")
+    chat.send("Scheduled", unattended=True)
+    for _ in range(12):
+        chat.send()
+        asides.summarise(chat.turn.pk)
+    assert Session.objects.get().summarised_through == 0
+    assert "awaiting_approval" in model.requests[-1].tool_messages[0]
+
+
+def test_an_overflow_shrinks_the_context_and_retries(chat, model):
+    model.respond = lambda _: says("Long answer. " * 300)
+    for _ in range(5):
+        chat.send()
+    model.script(fails(400, "maximum context length is 4096"), says("Fits."))
+
+    assert chat.send()["answer"] == "Fits."
+    assert len(model.requests[-1].text) < len(model.requests[-2].text) * 0.6
+
+    model.respond = lambda _: fails(400, "maximum context length is 4096")
+    assert chat.send()["error"]["code"] == "context_overflow"
+
+
+ENDINGS = [
+    "answer",
+    "fail",
+    "fail after calls",
+    "stop",
+    "pending",
+    "withdrawn",
+    "summarise",
+    "retry",
+]
+
+
+@hypothesis(max_examples=12)
+@given(st.lists(st.sampled_from(ENDINGS), min_size=4, max_size=10), st.integers(2000, 6000))
+def test_no_history_is_ever_refused(model, user, settings, endings, context_tokens):
+    settings.CONTEXT_TOKENS = context_tokens
+    chat = Chat(user)
+    three = together(*(calls("echo", text=letter * 300) for letter in "abc"))
+    card = together(calls("echo", text="a"), calls("refund", url="unused", order="1"))
+    model.respond = lambda _: says("Ok")
+    chat.send()
+    for ending in endings:
+        model.script(
+            *{"answer": [three], "fail": [fails(400)], "fail after calls": [three, fails(400)]}.get(
+                ending, [card] if ending in ("stop", "pending", "withdrawn") else []
+            )
+        )
+        if ending == "retry" and chat.state()["status"] in ("failed", "stopped"):
+            actions.retry(user, chat.turn)
+            chat.carry_on()
+        else:
+            chat.send(ending, unattended=ending == "pending")
+        if ending == "stop":
+            actions.stop(chat.turn)
+        if ending == "summarise":
+            asides.summarise(chat.turn.pk)
+
+    for boundary in range(len(endings) + 1):
+        Session.objects.filter(pk=chat.session.pk).update(summarised_through=boundary)
+        assert chat.send()["status"] == "completed"
+    assert not model.objections
+
+
+def test_a_long_first_question_gets_a_title_unless_the_user_named_it(chat, model):
+    model.respond, model.light = lambda _: says("Ok"), lambda _: says("“Late orders”")
+    chat.send("Which of our orders have not been shipped for over two days?")
+    asides.give_title(chat.turn.pk)
+    assert Session.objects.get().title == "Late orders"
+
+    Session.objects.update(title="Mine")
+    asides.give_title(chat.turn.pk)
+    assert Session.objects.get().title == "Mine"
+
+
+def test_a_new_chat_can_search_the_users_own_earlier_turns(chat, model, user, make_user):
+    model.script(says("库存检查已完成"), says("Sunny"), says("别人的库存"))
+    chat.send("检查库存, 联系 13812345678")
+    chat.send("Weather?")
+    Chat(make_user("other")).send("检查库存")
+
+    found = call_tool(user, "search_history", search="昨天的库存任务").output
+
+    assert "库存检查已完成" in found
+    assert not any(text in found for text in ("Sunny", "别人", "13812345678"))
+    assert "Sunny" not in call_tool(user, "search_history", day="2020-01-01").output
