@@ -1,6 +1,7 @@
 from typing import Any, cast
 
 from django.db.models import QuerySet
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
@@ -8,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from tools.executor import decisions
+from tools.masking.vault import reveal
 from tools.models import Execution, Status
 from tools.presenting import execution_for
 from tools.users import User
@@ -59,14 +61,23 @@ class Executions(viewsets.ReadOnlyModelViewSet):
 
     def get_queryset(self) -> QuerySet[Execution]:
         given = {name: value for name, value in self.request.query_params.items() if value}
-        visible = decisions.visible_to(user_of(self.request))
-        return visible.filter(**validated(ExecutionFilter, given)).order_by(
-            "-created_at", "position"
-        )
+        wanted = validated(ExecutionFilter, given)
+        order = ["position"] if "parent" in wanted else ["-created_at", "position"]
+        return decisions.visible_to(user_of(self.request)).filter(**wanted).order_by(*order)
 
     @extend_schema(parameters=[ExecutionFilter])
     def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         return super().list(request, *args, **kwargs)
+
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    @action(["GET"], detail=True)
+    def rows(self, request: Request, pk: str) -> Response:
+        """The arguments of each call that a batch's card has frozen."""
+        batch = self.get_object()
+        rows = self.paginate_queryset(batch.card.get("frozen", {}).get("rows", [])) or []
+        arguments = [row["arguments"] for row in rows]
+        viewer = user_of(request)
+        return self.get_paginated_response(reveal(arguments, owner_id=batch.user_id, viewer=viewer))
 
     @extend_schema(request=None)
     @action(["POST"], detail=True)

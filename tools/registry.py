@@ -140,7 +140,7 @@ class Tool:
     rank: int | None = None  # place among the tools always offered; None: offered as space allows
     attended_only: bool = False  # not for scheduled runs
     card_outlives_question: bool = False  # the next question does not withdraw its card
-    approval: Approval = Approval.NONE  # filled in from the policy by the toolbox
+    approval: Approval = Approval.NONE  # the least that it needs, unless its policy says otherwise
 
     @property
     def runs_in_worker(self) -> bool:

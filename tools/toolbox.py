@@ -17,6 +17,7 @@ from tools.search import best_matches
 from tools.users import User
 
 FINDER = "find_tools"
+BATCH = "for_each_row"
 # Providers take up to 128, but each one costs tokens in every round and dilutes the choice.
 MAX_UNRANKED = 20
 MAX_FOUND = 8
@@ -58,7 +59,8 @@ class Toolbox:
         if settings.SMALL_MODEL:
             return ranked[:MAX_FOR_SMALL_MODEL]
         if len(rest) <= MAX_UNRANKED:
-            return [tool for tool in ranked + rest if tool.name != FINDER]
+            useless = (FINDER,) if rest else (FINDER, BATCH)
+            return [tool for tool in ranked + rest if tool.name not in useless]
         return ranked + self.search(question, MAX_FOUND, rest)
 
 
@@ -101,4 +103,5 @@ def _apply(policy: ToolPolicy | None, tool: Tool, groups: set[Group]) -> Tool:
             tool = replace(tool, effect=Effect.EXTERNAL)
         if policy.approval:
             return replace(tool, approval=Approval(policy.approval))
-    return replace(tool, approval=Approval.SELF if tool.once_only else Approval.NONE)
+    by_effect = Approval.SELF if tool.once_only else Approval.NONE
+    return replace(tool, approval=Approval.strictest(tool.approval, by_effect))

@@ -8,6 +8,9 @@ from conversations.presenting import turns_for_owner
 from conversations.turns import driver, queue
 from tools.executor import admission, decisions, runner
 from tools.models import Execution, Status
+from tools.registry import Context
+from tools.results.models import Column
+from tools.results.store import store_result
 from tools.toolbox import toolbox_for
 
 
@@ -58,3 +61,10 @@ def call_tool(user, tool, /, *, approve=False, thread=None, **arguments):
     llm.run(runner.run(execution))
     execution.refresh_from_db()
     return execution
+
+
+def stored_result(user, names, rows):
+    """The id of a Result with these rows, as if a query of the user's had returned them."""
+    context = Context(call_tool(user, "current_time"), user)
+    columns = [Column(name) for name in names]
+    return str(store_result(context, columns, rows, origin="tools", query={}).pk)

@@ -231,8 +231,8 @@ def unacknowledged_repeat(execution: Execution) -> Execution | None:
             "An identical call may or may not have taken effect. A person must check and settle "
             "it before it can be sent again.",
         )
-    if execution.unattended:  # repeating is what a schedule is for
-        return None
+    if execution.unattended:  # repeating from run to run is what a schedule is for
+        twins = twins.filter(scope=execution.scope)
     earlier = twins.filter(status=Status.SUCCEEDED).order_by("-finished_at").first()
     mentioned = execution.card.get("already_done", {}).get("execution_id")
     return earlier if earlier and str(earlier.pk) != mentioned else None

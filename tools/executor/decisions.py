@@ -9,7 +9,15 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from tools.errors import Refusal, ToolError
-from tools.executor.transitions import as_read, dispatch, finish, lease_end, move, unsuccessful
+from tools.executor.transitions import (
+    as_read,
+    dispatch,
+    finish,
+    lease_end,
+    move,
+    unsuccessful,
+    withdraw_rows,
+)
 from tools.models import OPEN, Execution, Status
 from tools.registry import Approval
 from tools.toolbox import toolbox_for
@@ -78,7 +86,8 @@ def cancel_scope(scope: UUID, reason: ToolError) -> None:
     unfinished = Execution.objects.filter(scope=scope, status__in=OPEN, duplicate_of=None)
     unfinished.update(cancel_requested=True)
     for execution in unfinished.filter(parent=None):
-        cancel(execution, reason)
+        if not cancel(execution, reason):
+            withdraw_rows(execution)
 
 
 def _decision(user: User) -> dict[str, Any]:
