@@ -28,7 +28,7 @@ class Session(models.Model):
         indexes = [models.Index(fields=["user", "last_active_at"], name="sessions_by_user")]
 
     def __str__(self) -> str:
-        return self.title or str(self.id)
+        return str(self.id)  # not the title, which may hold private values
 
     def get_absolute_url(self) -> str:
         return f"/chat/{self.id}/"

@@ -1,6 +1,7 @@
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
+from structlog.contextvars import bound_contextvars
 
 from tools.users import acting_as
 
@@ -25,7 +26,7 @@ def user_locale(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         if not request.user.is_authenticated:
             return get_response(request)
-        with acting_as(request.user):
+        with acting_as(request.user), bound_contextvars(user=request.user.get_username()):
             return get_response(request)
 
     return middleware

@@ -52,6 +52,7 @@ TOOL_INTERCEPTORS = [
     "tools.interceptors.Audit",
     "tools.interceptors.RateLimit",
     "tools.interceptors.SecretScreen",
+    "opsagent.evaluation.guard.NoWrites",
     *env.list("OPSAGENT_INTERCEPTORS", default=[]),
 ]
 

@@ -88,7 +88,7 @@ class Execution(models.Model):
 
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
     started_at = models.DateTimeField(null=True, blank=True)
-    finished_at = models.DateTimeField(null=True, blank=True)
+    finished_at = models.DateTimeField(null=True, blank=True, db_index=True)
 
     class Meta:
         permissions = [("unmask", _("Can see the real values behind all placeholders"))]

@@ -158,31 +158,44 @@ declared: dict[str, Tool] = {}
 providers: list[Provider] = []
 
 
-def tool(
-    *, effect: Effect, card: Callable[..., Card] | None = None, **options: Any
-) -> Callable[[Function], Function]:
-    """Register a typed function. Its docstring and signature are what the model sees.
+def from_function(
+    function: Callable[..., Any],
+    *,
+    effect: Effect,
+    card: Callable[..., Card] | None = None,
+    **options: Any,
+) -> Tool:
+    """The function's docstring and signature are what the model sees.
 
     `card` takes the same arguments as the function; `options` are the other fields of Tool.
     """
+    name = function.__name__
+    if not LEGAL_NAME.fullmatch(name):
+        raise ValueError(
+            f"A tool's name has at most 64 ASCII letters, digits and _, unlike {name}."
+        )
+    if effect == Effect.DATABASE and inspect.iscoroutinefunction(function):
+        raise ValueError(f"{name} writes in a transaction, so it cannot be async.")
+    signature = Signature(function)
+    return Tool(
+        name=name,
+        description=" ".join((function.__doc__ or "").split()),
+        parameters=signature.schema,
+        validate=signature.validate,
+        run=signature.adapt(function),
+        card=signature.adapt(card) if card else None,
+        effect=effect,
+        **options,
+    )
+
+
+def tool(*, effect: Effect, **options: Any) -> Callable[[Function], Function]:
+    """Register a typed function; see `from_function`."""
 
     def register(function: Function) -> Function:
-        name = function.__name__
-        if name in declared or not LEGAL_NAME.fullmatch(name):
-            raise ValueError(f"The tool name {name!r} is taken or not legal.")
-        if effect == Effect.DATABASE and inspect.iscoroutinefunction(function):
-            raise ValueError(f"{name} writes in a transaction, so it cannot be async.")
-        signature = Signature(function)
-        declared[name] = Tool(
-            name=name,
-            description=" ".join((function.__doc__ or "").split()),
-            parameters=signature.schema,
-            validate=signature.validate,
-            run=signature.adapt(function),
-            card=signature.adapt(card) if card else None,
-            effect=effect,
-            **options,
-        )
+        if function.__name__ in declared:
+            raise ValueError(f"There is already a tool named {function.__name__}.")
+        declared[function.__name__] = from_function(function, effect=effect, **options)
         return function
 
     return register

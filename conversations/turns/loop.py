@@ -121,7 +121,7 @@ class Loop:
         text = reply.text.strip()
         if reply.truncated:
             text += "\n\n" + _("(The answer was cut off here. Ask me to continue.)")
-        answer = figures.check_answer(self.turn, text)
+        answer = figures.check_answer(self.turn, text, self.transcript.executions.values())
         if answer.complaint and not self.transcript.corrected:
             self.transcript.record_correction(reply, settings.MODEL, answer.complaint)
             return False

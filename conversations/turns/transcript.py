@@ -130,7 +130,8 @@ class Transcript:
         # Afresh: Stop may have come while a write was in flight, or rolled it back.
         stored = Transcript.load(self.turn)
         self.messages, self.executions = stored.messages, stored.executions
-        changes = draft | self._ending(status, figures.check_answer(self.turn, partial_text))
+        checked = figures.check_answer(self.turn, partial_text, self.executions.values())
+        changes = draft | self._ending(status, checked)
         with transaction.atomic():
             unfinished = self.held & ~Q(status=TurnStatus.COMPLETED)
             if queue.move(self.turn, unfinished, error=error, **changes, **CLOSED):
