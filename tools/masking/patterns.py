@@ -1,23 +1,93 @@
-"""Finding private values in text by their form."""
+"""Finding private values in text and in JSON values."""
 
 import re
 from collections.abc import Callable
+from typing import Any
 
-SECRET = "SECRET"  # the one kind that is shown to nobody and passed to no tool
+from tools.masking import credentials, fields, identifiers, phones
+from tools.masking.spans import Spans, fold
 
-PATTERN = re.compile(
-    r"(?P<SECRET>\b(?:sk|tvly|xox[a-z])-[\w-]{16,}|\bops_[0-9a-f]{48}|(?<=://)[^/\s:@]+:[^/\s@]+(?=@))"
-    r"|(?P<EMAIL>(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)"
-    r"|(?P<PHONE>(?<![\w.-])(?:\+?86[ -]?)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}(?![\w-]))",
+SECRET = credentials.SECRET
+StandIn = Callable[[str, str], str]  # (kind, value) → what to show in its place
+
+SHORTEST = 6  # a@b.cn
+LOCAL_PART = r"[\w\u00c0-\u024f.+%-]"
+EMAIL = re.compile(
+    rf"(?<!{LOCAL_PART}){LOCAL_PART}++(?:'{LOCAL_PART}++)?@"
+    r"(?:[\w-]++\.)+(?!(?:png|jpe?g|gif|webp|svg)\b)[A-Za-z]{2,}",
     re.ASCII,
+)
+MANY_DIGITS = re.compile(r"\d(?:[ ().-]{0,3}\d){6}", re.ASCII)
+PLAIN_TIME = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:[\d:.+Z-]{2,21})?")
+LONG_NUMBERS = (
+    identifiers.find_accounts,
+    identifiers.find,
+    identifiers.find_announced,
+    phones.find,
+    phones.find_announced,
 )
 
 
-def replace(text: str, stand_in: Callable[[str, str], str]) -> str:
+def _find_emails(text: str) -> Spans:
+    return ((*match.span(), "EMAIL") for match in EMAIL.finditer(text))
+
+
+def replace(text: str, stand_in: StandIn) -> str:
     """`text` with `stand_in(kind, value)` in place of each private value."""
-    return PATTERN.sub(lambda match: stand_in(str(match.lastgroup), match[0]), text)
+    if len(text) < SHORTEST or PLAIN_TIME.fullmatch(text):
+        return text
+    folded = fold(text)
+    # Most text needs few of the finders. In this order, a phone inside a mail is the mail's.
+    finders: list[Callable[[str], Spans]] = [credentials.find]
+    if '":' in folded or "':" in folded:
+        finders.append(fields.find)
+    if "@" in folded:
+        finders.append(_find_emails)
+    if MANY_DIGITS.search(folded):
+        finders += LONG_NUMBERS
+    for find in finders:
+        pieces, position = [], 0
+        for start, end, kind in find(folded):
+            pieces += [text[position:start], stand_in(kind, text[start:end])]
+            position = end
+        if pieces:
+            text = "".join([*pieces, text[position:]])
+            folded = fold(text)
+    return text
+
+
+def replace_within(value: Any, stand_in: StandIn, kind: str = "") -> Any:
+    """The same for a JSON value, where a field's name can give its value away too."""
+    if isinstance(value, dict):
+        kinds = fields.kinds_of_fields(value, kind if kind in ("ADDRESS", SECRET) else "")
+        return {
+            replace_within(name, stand_in): replace_within(item, stand_in, kinds[name])
+            for name, item in value.items()
+        }
+    if isinstance(value, list | tuple):
+        return [replace_within(item, stand_in, kind) for item in value]
+    if kind and fields.fits(kind, value):
+        shown = stand_in(kind, str(value))
+        if shown != str(value):
+            return shown
+    return replace(value, stand_in) if isinstance(value, str) else value
+
+
+def blank(kind: str, _value: str) -> str:
+    return f"[{kind}]"
 
 
 def redact(text: str) -> str:
     """For logs and deliveries, where nothing needs to get the value back."""
-    return replace(text, lambda kind, _value: f"[{kind}]")
+    return replace(text, blank)
+
+
+def kinds_in(text: str) -> set[str]:
+    kinds = set()
+
+    def note(kind: str, value: str) -> str:
+        kinds.add(kind)
+        return blank(kind, value)
+
+    replace(text, note)
+    return kinds

@@ -1,20 +1,24 @@
 """Placeholders: stable labels that the model sees in place of private values."""
 
+import hashlib
 import re
 from collections.abc import Callable, Iterable
-from string import ascii_lowercase
+from functools import cached_property
 from typing import Any
 
 from django.contrib.auth import get_user_model
 from django.utils.crypto import salted_hmac
 
 from tools.errors import ToolError
-from tools.masking import patterns
+from tools.masking import identifiers, patterns, phones
+from tools.masking.spans import fold
 from tools.models import Placeholder
 from tools.users import User
 from tools.values import map_strings, to_json
 
 LABEL = re.compile(r"\[[A-Z]+_[a-z]+\]")
+LETTERS = bytes(ord("a") + byte % 26 for byte in range(256))
+SHORT_VALUE = 8  # a shorter one, such as "Li" or "5000", also turns up inside other words
 OWN_WORDS = ""
 TOOL_OUTPUT = "tools"
 
@@ -40,17 +44,38 @@ class Masker:
         ]
         Placeholder.objects.bulk_create(rows, ignore_conflicts=True)
 
+    @cached_property
+    def _key(self) -> bytes:
+        return salted_hmac("placeholder", str(self.user.pk), algorithm="sha256").digest()
+
     def label(self, kind: str, value: str) -> str:
+        if kind == patterns.SECRET:
+            return patterns.blank(kind, value)
+        if self.origin == OWN_WORDS:  # stored values stay exact, or they could not be found again
+            value = _tidy(kind, value)
         # A keyed hash needs no counter, and a mistyped label resolves to nobody, not a neighbour.
-        digest = salted_hmac(f"placeholder {self.user.pk}", value, algorithm="sha256").digest()
-        label = f"[{kind}_{''.join(ascii_lowercase[byte % 26] for byte in digest[:10])}]"
-        if kind != patterns.SECRET:
-            self.values[label] = value
+        digest = hashlib.blake2b(value.encode(), key=self._key, digest_size=10).digest()
+        label = f"[{kind}_{digest.translate(LETTERS).decode()}]"
+        self.values[label] = value
         return label
 
     def mask(self, value: Any) -> Any:
         """A JSON value with labels in place of whatever looks private."""
-        return map_strings(value, lambda text: patterns.replace(text, self.label))
+        return patterns.replace_within(value, self.label)
+
+    def keep_only(self, shown: Any) -> None:
+        """Forget the labels that were cut from `shown`, which nobody can ever use."""
+        self.values = {label: self.values[label] for label in labels_in(shown) & self.values.keys()}
+
+
+def _tidy(kind: str, typed: str) -> str:
+    """One spelling, and so one label, however a person typed the value."""
+    text = fold(typed)
+    if kind == phones.PHONE:
+        return phones.tidy(text)
+    if kind in (identifiers.ID, identifiers.CARD):
+        return text.upper() if len(text) < 15 else re.sub("[ -]", "", text).upper()  # not an SSN
+    return text
 
 
 def mask(user: User, value: Any, origin: str) -> Any:
@@ -77,6 +102,33 @@ def resolve(user: User, value: Any, resolved: dict[str, str] | None = None) -> A
     if resolved is not None:
         resolved.update((real, label) for label, real in known.items())
     return _substitute(value, known)
+
+
+def hide_resolved(value: Any, resolved: dict[str, str]) -> Any:
+    """A tool may echo a value that it was given; the model must get the placeholder back."""
+    reals = sorted(filter(None, resolved), key=len, reverse=True)
+    if not reals:
+        return value
+    forms = [
+        rf"({re.escape(real)})"
+        if len(real) >= SHORT_VALUE or not real.isascii()
+        else rf"(?<![\w.-])({re.escape(real)})(?![\w-])"
+        for real in reals
+    ]
+    echo = re.compile("|".join([LABEL.pattern, *(f"(?i:{form})" for form in forms)]), re.ASCII)
+
+    def hide(item: Any) -> Any:
+        if isinstance(item, dict):
+            return {hide(name): hide(part) for name, part in item.items()}
+        if isinstance(item, list | tuple):
+            return [hide(part) for part in item]
+        if isinstance(item, str):
+            return echo.sub(
+                lambda m: resolved[reals[m.lastindex - 1]] if m.lastindex else m[0], item
+            )
+        return resolved.get(str(item), item) if type(item) in (int, float) else item
+
+    return hide(value)
 
 
 def may_unmask(viewer: User, origin: str) -> bool:
