@@ -44,7 +44,7 @@ _sanitiser = nh3.Cleaner(
         "td": {"align"},
         "pre": {"tabindex"},
         "table": {"tabindex"},
-        "button": {"type", "data-figure", "data-written"},
+        "button": {"data-click", "value"},
     },
     url_schemes={"http", "https"},
 )
@@ -133,7 +133,9 @@ class Renderer(RendererHTML):
         if "link" in env:
             return escape(MARKERS.sub("", tokens[idx].content))
         pieces = BARE_URL.split(tokens[idx].content)
-        return "".join(_bare_url(p, env) if at % 2 else _prose(p, env) for at, p in enumerate(pieces))
+        return "".join(
+            _bare_url(p, env) if at % 2 else _prose(p, env) for at, p in enumerate(pieces)
+        )
 
     def code_inline(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
         return f"<code>{_prose(tokens[idx].content, env)}</code>"
@@ -188,9 +190,9 @@ def _mark() -> str:
 
 def _figure(index: int, text: str, figures: Sequence[Json]) -> str:
     if figures[index].get("hidden"):
-        button = '<button type="button" class="withheld" data-written="{}" title="{}">{}</button>'
+        button = '<button class="withheld" data-click="reveal" value="{}" title="{}">{}</button>'
         return format_html(button, figures[index]["text"], _("Show what the model wrote"), _mark())
-    button = '<button type="button" class="figure" data-figure="{}" title="{}">{}</button>'
+    button = '<button class="figure" data-click="showSource" value="{}" title="{}">{}</button>'
     return format_html(button, index, _("Show where this figure comes from"), text)
 
 

@@ -1,3 +1,17 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from conversations.page import tables, views
+
+urlpatterns = [
+    path("", views.home, name="home"),
+    path("chat/new/", views.new_chat, name="new_chat"),
+    path("chat/<uuid:session_id>/", views.chat, name="chat"),
+    path("approvals/", views.approvals, name="approvals"),
+    # Pieces of HTML that the page fetches for itself.
+    path("parts/sidebar/", views.sidebar, name="sidebar"),
+    path("parts/banners/", views.banners, name="banners"),
+    path("parts/sessions/<uuid:session_id>/before/<int:number>/", views.earlier, name="earlier"),
+    path("parts/executions/<uuid:execution_id>/", views.card, name="card"),
+    path("parts/results/<uuid:result_id>/", tables.result, name="result_table"),
+    path("parts/turns/<uuid:turn_id>/figures/<int:index>/", tables.figure, name="figure"),
+]

@@ -1,16 +1,18 @@
 """Tags and filters for the pages."""
 
-import json
 from datetime import datetime
 from typing import Any
-from urllib.parse import urlsplit
 
 from django import template
 from django.templatetags.static import static
+from django.utils import formats, timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from conversations.markdown import render
+from conversations.page.cards import card_for
+from conversations.page.parts import Json
+from conversations.page.sidebar import sidebar_for
 
 register = template.Library()
 
@@ -19,5 +21,42 @@ register.simple_tag(render, name="markdown")
 
 @register.simple_tag
 def icon(name: str) -> SafeString:
-    svg = '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>'
-    return format_html(svg, static("chat/icons.svg"), name)
+    svg = '<svg class="icon {name}" aria-hidden="true"><use href="{sprite}#{name}"/></svg>'
+    return format_html(svg, sprite=static("chat/icons.svg"), name=name)
+
+
+@register.inclusion_tag("chat/sidebar.html", takes_context=True)
+def sidebar(context: Any) -> Json:
+    return sidebar_for(context["request"], context["user"])
+
+
+@register.simple_tag(takes_context=True, name="card_for")
+def card(context: Any, execution: Json) -> Json:
+    return card_for(context["user"], execution)
+
+
+@register.filter
+def moment(value: datetime | str) -> str:
+    """In the user's zone and language."""
+    at = timezone.localtime(datetime.fromisoformat(value) if isinstance(value, str) else value)
+    return f"{formats.date_format(at)} {at:%H:%M}"
+
+
+@register.filter
+def seconds(milliseconds: int) -> str:
+    return f"{max(milliseconds, 100) / 1000:.1f}"
+
+
+@register.filter
+def grouped(count: int) -> str:
+    return f"{count:,}"
+
+
+@register.filter
+def host(url: str) -> str:
+    return url.partition("//")[2].partition("/")[0].rpartition("@")[2].removeprefix("www.")
+
+
+@register.filter
+def is_web_address(url: str) -> bool:
+    return url.lower().startswith(("http://", "https://"))

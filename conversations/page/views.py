@@ -1,0 +1,121 @@
+from datetime import timedelta
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+
+from conversations.limits import MAX_QUESTION_LENGTH
+from conversations.models import Notice, Session, Turn
+from conversations.page.parts import LARGEST_NUMBER, Json, part, user_of
+from conversations.page.sidebar import sidebar_for, waiting_for
+from conversations.presenting import turns_for_owner
+from tools.errors import Refusal
+from tools.executor import decisions
+from tools.models import Execution
+from tools.presenting import execution_for
+from tools.users import User
+
+IDLE = timedelta(hours=24)
+TURNS_AT_ONCE = 20
+CARDS_AT_ONCE = 20
+NOTICES_AT_ONCE = 3
+
+
+@login_required
+def home(request: HttpRequest) -> HttpResponse:
+    # By the user's own questions: a schedule that ran overnight is no reason to open its chat.
+    recent = Turn.objects.filter(
+        user=user_of(request),
+        unattended=False,
+        session__archived=False,
+        created_at__gt=timezone.now() - IDLE,
+    )
+    latest = recent.order_by("-created_at").values_list("session", flat=True).first()
+    return redirect("chat", latest) if latest else redirect("new_chat")
+
+
+@login_required
+@never_cache
+def new_chat(request: HttpRequest) -> HttpResponse:
+    """Its session is made by the first question."""
+    return _chat_page(request, {})
+
+
+@login_required
+@never_cache
+def chat(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    session = get_object_or_404(Session, pk=session_id, user=user_of(request))
+    if session.unread:
+        Session.objects.filter(pk=session.pk).update(unread=False)
+    return _chat_page(request, _turns_before(session, LARGEST_NUMBER))
+
+
+def _chat_page(request: HttpRequest, context: Json) -> HttpResponse:
+    user = user_of(request)
+    if not user.language:  # sockets, workers and mail have no browser to ask
+        user.language = translation.get_language()
+        user.save(update_fields=["language"])
+    context |= {
+        "max_length": MAX_QUESTION_LENGTH,
+        "no_model": not settings.MODEL,
+        "small_model": settings.SMALL_MODEL,
+    }
+    return render(request, "chat/page.html", context | _banners(user))
+
+
+@login_required
+@never_cache
+def approvals(request: HttpRequest) -> HttpResponse:
+    user = user_of(request)
+    waiting = waiting_for(user).order_by("created_at", "position")
+    page = Paginator(waiting, CARDS_AT_ONCE).get_page(request.GET.get("page"))
+    cards = [_inbox_card(user, execution) for execution in page]
+    return render(request, "chat/approvals.html", {"page": page, "cards": cards})
+
+
+@part("chat/sidebar.html")
+def sidebar(request: HttpRequest, user: User) -> Json:
+    return sidebar_for(request, user)
+
+
+@part("chat/banners.html")
+def banners(request: HttpRequest, user: User) -> Json:
+    return _banners(user)
+
+
+@part("chat/turns.html")
+def earlier(request: HttpRequest, user: User, session_id: UUID, number: int) -> Json:
+    session = get_object_or_404(Session, pk=session_id, user=user)
+    return _turns_before(session, min(number, LARGEST_NUMBER))
+
+
+@part("chat/card.html")
+def card(request: HttpRequest, user: User, execution_id: UUID) -> Json:
+    return {"execution": execution_for(user, visible_execution(user, execution_id))}
+
+
+def visible_execution(user: User, execution_id: UUID | str) -> Execution:
+    if execution := decisions.visible_to(user).filter(pk=execution_id).first():
+        return execution
+    raise Refusal("not_found", _("This record no longer exists, or is not yours to see."), 404)
+
+
+def _turns_before(session: Session, number: int) -> Json:
+    turns = session.turns.filter(number__lt=number).order_by("-number")[:TURNS_AT_ONCE]
+    return {"session": session, "turns": turns_for_owner(list(turns)[::-1])}
+
+
+def _banners(user: User) -> Json:
+    unread = Notice.objects.filter(user=user, read=False).order_by("-created_at")
+    return {"notices": unread[:NOTICES_AT_ONCE]}
+
+
+def _inbox_card(user: User, execution: Execution) -> Json:
+    own = execution.user_id == user.pk
+    return {"execution": execution_for(user, execution), "session": own and execution.thread}

@@ -1,0 +1,214 @@
+// The chat page: the composer, the connection, and the buttons on a turn.
+
+import { $, $$, actions, copy, openForm, quietly, regularly, request, toast, words } from "./core.js";
+import { refreshSidebar, sessions } from "./frame.js";
+import { Outbox } from "./outbox.js";
+import { keepingPlace, toEnd } from "./scrolling.js";
+import { follow } from "./socket.js";
+import * as thread from "./thread.js";
+
+const box = $("#question");
+const touch = matchMedia("(pointer: coarse)").matches;
+let session = $("#chat").dataset.session;
+let outbox, opening;
+
+const storageKey = (kind) => `opsagent ${$(".frame").dataset.user} ${kind} ${session || "new"}`;
+
+// The connection
+
+const ECHO_WITHIN = 5_000;
+
+function start() {
+  const reconnect = follow(session, { onFrame, onLost });
+  outbox = new Outbox(storageKey("outbox"), {
+    onStored(clientId) {
+      refreshSidebar();
+      setTimeout(() => thread.isShown(clientId) || reconnect(), ECHO_WITHIN);
+    },
+    onRefused({ text, name }, error) {
+      if (!name) setDraft([text, box.value].filter(Boolean).join("\n\n")); // typed, not a saved query
+      refuse(error.message);
+    },
+    onSignedOut,
+  });
+}
+
+function onFrame(frame) {
+  thread.apply(frame);
+  if (frame.type === "text" || frame.type === "thinking") return;
+  if (frame.type === "snapshot") {
+    $("#offline").hidden = $("#signed-out").hidden = true;
+    outbox.flush();
+  } else {
+    refreshSoon();
+  }
+  update();
+}
+
+/** A refused socket does not say why, so ask. */
+async function onLost() {
+  $("#offline").hidden = !$("#signed-out").hidden;
+  await request(`/api/sessions/${session}/`).catch((error) => error.status === 401 && onSignedOut());
+}
+
+function onSignedOut() {
+  $("#signed-out").hidden = false;
+  $("#offline").hidden = true;
+}
+
+let refreshTimer;
+function refreshSoon() {
+  clearTimeout(refreshTimer);
+  refreshTimer = setTimeout(refreshSidebar, 1500); // by then the title may be in
+}
+
+function update() {
+  for (const bubble of $$("#outbox .turn")) if (thread.isShown(bubble.dataset.client)) bubble.remove();
+  const [busy, typed] = [thread.busyTurns().length > 0, box.value.trim() !== ""];
+  if (!busy && document.activeElement === $("#stop")) box.focus();
+  $("#stop").hidden = !busy;
+  $("#send").hidden = busy && !typed;
+  $("#send").disabled = !typed;
+  $("#earlier").hidden = thread.earliestNumber() === 1;
+}
+
+sessions.addEventListener("loaded", () => {
+  const row = $(`[data-session="${session}"]`, sessions);
+  if (!row) return;
+  $("#title").textContent = row.dataset.title;
+  document.title = `${row.dataset.title} · opsagent`;
+  if ($(".unread", row) && !document.hidden) {
+    request(`/api/sessions/${session}/`, { unread: false }, "PATCH").then(refreshSidebar, quietly);
+  }
+});
+
+async function checkBeat() {
+  $("#silent-beat").hidden = (await request("/api/schedules/health/")).beat_alive;
+}
+
+// The composer
+
+function setDraft(text) {
+  box.value = text;
+  if (text) localStorage.setItem(storageKey("draft"), text);
+  else localStorage.removeItem(storageKey("draft"));
+  fit();
+  update();
+}
+
+function fit() {
+  box.style.height = "auto";
+  box.style.height = `${box.scrollHeight}px`;
+}
+
+function refuse(message) {
+  $("#refusal span").textContent = message;
+  $("#refusal").hidden = !message;
+}
+
+async function openSession() {
+  const { id } = await request("/api/sessions/", {});
+  localStorage.removeItem(storageKey("draft"));
+  session = id;
+  setDraft(box.value);
+  history.replaceState(null, "", `/chat/${id}/`);
+  sessions.setAttribute("src", `/parts/sidebar/?here=/chat/${id}/`);
+  start();
+}
+
+async function post(route, body) {
+  if (!session) await (opening ??= openSession().finally(() => (opening = null)));
+  refuse("");
+  outbox.add(`/api/sessions/${session}/${route}/`, body);
+  toEnd();
+}
+
+const ask = (text) => post("turns", { text });
+
+box.addEventListener("input", () => {
+  localStorage.setItem(storageKey("draft"), box.value);
+  fit();
+  update();
+});
+box.addEventListener("keydown", (event) => {
+  // Safari ends a composition before the Enter that confirms it, and only keyCode 229 tells.
+  const composing = event.isComposing || event.keyCode === 229;
+  if (event.key !== "Enter" || event.shiftKey || composing || touch) return;
+  event.preventDefault();
+  box.form.requestSubmit();
+});
+
+// Buttons
+
+const turnOf = (element) => element.closest(".turn");
+const turnUrl = (turn, verb) => `/api/turns/${turn.dataset.turn}/${verb}/`;
+const questionOf = (element) => $(".question", turnOf(element)).textContent;
+const ratingOf = (turn) => Number($('[aria-pressed="true"]', turn)?.value) || null;
+
+Object.assign(actions, {
+  toEnd,
+  async send() {
+    const text = box.value;
+    if (!text.trim()) return;
+    if ([...text.trim()].length > box.dataset.limit) return refuse(box.dataset.tooLong);
+    await ask(text.trim());
+    setDraft(box.value.replace(text, "")); // they may have typed on while the chat was opened
+    if (!touch) box.focus();
+  },
+  suggest: (button) => ask(button.textContent),
+  askAgain: (button) => ask(questionOf(button)),
+  edit(button) {
+    setDraft([box.value, questionOf(button)].filter(Boolean).join("\n\n"));
+    box.focus();
+  },
+  async stop() {
+    // Latest first, or stopping one would start the next.
+    for (const turn of thread.busyTurns().reverse()) await request(turnUrl(turn, "stop"), {});
+  },
+  retry: (button) => request(turnUrl(turnOf(button), "retry"), {}),
+  copyAnswer: (button) => copy(button.closest(".reply").dataset.markdown),
+  async rate(button) {
+    const turn = turnOf(button);
+    const rating = button.ariaPressed === "true" ? null : Number(button.value);
+    await request(turnUrl(turn, "rate"), { rating, comment: $(".reply", turn).dataset.comment });
+    for (const thumb of $$("[aria-pressed]", turn)) thumb.ariaPressed = Number(thumb.value) === rating;
+    if (rating === -1) actions.openComment(button);
+  },
+  openComment: (button) => openForm("feedback", turnOf(button), { comment: button.closest(".reply").dataset.comment }),
+  async comment(form) {
+    const [turn, comment] = [form.subject, form.elements.comment.value];
+    await request(turnUrl(turn, "rate"), { rating: ratingOf(turn), comment });
+    $(".reply", turn).dataset.comment = comment;
+    form.closest("dialog").close();
+    toast(words("thanks"));
+  },
+  async showEarlier() {
+    const html = await request(`/parts/sessions/${session}/before/${thread.earliestNumber()}/`);
+    keepingPlace(() => {
+      thread.placeTurns(html);
+      update();
+    });
+  },
+  async showSource(button) {
+    const html = await request(`/parts/turns/${turnOf(button).dataset.turn}/figures/${button.value}/`);
+    $("#source > div").innerHTML = html;
+    $("#source").showModal();
+  },
+  reveal(button) {
+    button.ariaExpanded = button.ariaExpanded !== "true";
+    if (button.ariaExpanded === "true") button.before(Object.assign(document.createElement("del"), { textContent: button.value }));
+    else button.previousSibling.remove();
+  },
+  async dismiss(button) {
+    await request(`/api/notices/${button.value}/`, { read: true }, "PATCH");
+    await $("#banners").load();
+  },
+});
+
+$("#source").addEventListener("loaded", ({ target }) => $("mark", target)?.scrollIntoView({ block: "nearest", inline: "center" }));
+
+if (session) start();
+setDraft(box.value || (localStorage.getItem(storageKey("draft")) ?? ""));
+if (!touch) box.focus();
+checkBeat().catch(quietly);
+regularly(30, () => Promise.all([$("#banners").load(), checkBeat()]));

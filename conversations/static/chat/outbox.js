@@ -1,0 +1,74 @@
+// Questions on their way. Each stays in the browser's storage until the server has stored it, and
+// its client_id makes sending it twice, or from two tabs, harmless.
+
+import { $, quietly, request } from "./core.js";
+
+const RETRY_AFTER = 2_000;
+
+export class Outbox {
+  #sending = false;
+  #timer;
+
+  constructor(key, { onStored, onRefused, onSignedOut }) {
+    Object.assign(this, { key, onStored, onRefused, onSignedOut });
+    this.#items.forEach(show);
+    this.flush();
+  }
+
+  get #items() {
+    return JSON.parse(localStorage.getItem(this.key) ?? "[]");
+  }
+
+  set #items(items) {
+    if (items.length) localStorage.setItem(this.key, JSON.stringify(items));
+    else localStorage.removeItem(this.key);
+  }
+
+  add(url, body) {
+    const client_id = crypto.getRandomValues(new Uint32Array(4)).join("-");
+    const item = { url, body: { ...body, client_id } };
+    this.#items = [...this.#items, item];
+    show(item);
+    this.flush();
+  }
+
+  /** In order, one at a time. */
+  async flush() {
+    if (this.#sending) return;
+    this.#sending = true;
+    clearTimeout(this.#timer);
+    try {
+      while (this.#items.length) await this.#send(this.#items[0]);
+    } catch (error) {
+      quietly(error);
+      if (error.status === 401) this.onSignedOut();
+      this.#timer = setTimeout(() => this.flush(), RETRY_AFTER);
+    } finally {
+      this.#sending = false;
+    }
+  }
+
+  async #send({ url, body }) {
+    const bubble = $(`#outbox [data-client="${body.client_id}"]`);
+    try {
+      await request(url, body);
+      bubble?.classList.remove("delayed");
+      this.onStored(body.client_id);
+    } catch (error) {
+      if (error.mayPass || error.status === 401) {
+        $("#outbox").childNodes.forEach((waiting) => waiting.classList.add("delayed"));
+        throw error;
+      }
+      bubble?.remove();
+      this.onRefused(body, error);
+    }
+    this.#items = this.#items.filter((item) => item.body.client_id !== body.client_id);
+  }
+}
+
+function show({ body }) {
+  const bubble = $("#unsent").content.firstElementChild.cloneNode(true);
+  bubble.dataset.client = body.client_id;
+  $(".question", bubble).textContent = body.text;
+  $("#outbox").append(bubble);
+}

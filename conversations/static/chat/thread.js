@@ -1,0 +1,86 @@
+// The turns on the page: frames from the socket go in here.
+
+import { AT_WORK, placeCard } from "./cards.js";
+import { $, $$, parse, speak } from "./core.js";
+
+const list = $("#turns");
+const turnOf = (id) => $(`[data-turn="${id}"]`, list);
+const numberOf = (turn) => Number(turn.dataset.number);
+
+export const earliestNumber = () => (list.firstElementChild ? numberOf(list.firstElementChild) : 1);
+export const isShown = (clientId) => $$(".turn", list).some((turn) => turn.dataset.client === clientId);
+
+/** Unfinished, and not merely waiting for somebody's approval. */
+export const busyTurns = () =>
+  $$(".turn:has(.draft)", list).filter((turn) => $(AT_WORK, turn) || !$('[data-status="awaiting_approval"]', turn));
+
+export function placeTurns(html) {
+  for (const turn of [...parse(html).children]) {
+    const old = turnOf(turn.dataset.turn);
+    if (old) merge(old, turn);
+    else list.insertBefore(turn, [...list.children].find((other) => numberOf(other) > numberOf(turn)) ?? null);
+    unfoldLatestRows(old ?? turn);
+  }
+}
+
+function merge(old, fresh) {
+  for (const card of $$(".call", fresh)) placeCard(card, $(".steps", old));
+  for (const selector of [".reply", ".follow-ups"]) {
+    const [before, after] = [$(selector, old), $(selector, fresh)];
+    if (after.dataset.stamp && after.dataset.stamp === before.dataset.stamp) continue;
+    before.replaceWith(after);
+    if (before.matches(".draft") && !after.matches(".draft")) {
+      speak($$(".answer, .outcome span", after).map((part) => part.textContent).join(" "));
+    }
+  }
+  think(old, 0, $(".thinking p", fresh).textContent);
+}
+
+/** A turn's last table is the one that its answer rests on. Earlier ones fold away. */
+function unfoldLatestRows(turn) {
+  const latest = $$(".has-rows", turn).at(-1);
+  if (!latest || latest === turn.latestRows) return;
+  if (turn.latestRows) turn.latestRows.open = false;
+  turn.latestRows = latest;
+  latest.open = true;
+}
+
+function think(turn, offset, piece) {
+  const paragraph = $(".thinking p", turn);
+  if (offset === paragraph.codePoints) {
+    paragraph.append(piece);
+  } else {
+    const text = [...paragraph.textContent].slice(0, offset).join("") + piece;
+    if (text !== paragraph.textContent) paragraph.textContent = text;
+  }
+  paragraph.codePoints = offset + [...piece].length;
+  paragraph.parentElement.hidden = !paragraph.codePoints;
+}
+
+function write(turn, { restart, closed, open }) {
+  const answer = $(".draft .answer", turn);
+  if (!answer) return;
+  if (restart) answer.replaceChildren();
+  $(".open-block", answer)?.remove();
+  answer.append(parse(`${closed}<div class="open-block">${open}</div>`));
+}
+
+export function apply({ type, turn: id, content, offset }) {
+  if (type === "snapshot") {
+    // After a long absence the snapshot may not reach back to what is shown. Leave no gap.
+    const first = parse(content).firstElementChild;
+    const latest = list.lastElementChild;
+    if (first && latest && numberOf(first) > numberOf(latest)) list.replaceChildren();
+  }
+  if (type === "snapshot" || type === "turn") return placeTurns(content);
+  const turn = turnOf(id);
+  if (!turn) return;
+  if (type === "text") write(turn, content);
+  if (type === "thinking") think(turn, offset, content);
+  if (type === "tool") {
+    placeCard(parse(content).firstElementChild, $(".steps", turn));
+    unfoldLatestRows(turn);
+  }
+}
+
+for (const turn of list.children) unfoldLatestRows(turn);
