@@ -56,7 +56,8 @@ def render(
     """`references` are the turn's. Its `figures` become buttons, which only the chat page wants."""
     sources = {_address(r["url"]): (number, r) for number, r in enumerate(references, 1)}
     environment = {"sources": sources, "figures": figures}
-    html = _parser.render(_with_markers(MARKERS.sub("", text), figures), environment)
+    text = text.replace(OPEN, "\ufffd")  # or the model could pass a figure off as traced
+    html = _parser.render(_with_markers(text, figures), environment)
     return mark_safe(_sanitiser.clean(html))
 
 

@@ -20,7 +20,7 @@ HALF_A_LINK = re.compile(r"\[([^\[\]\n]*)\]\([^()\s]*\Z")
 
 
 class Blocks:
-    """A streaming answer: each block is rendered once when it closes, and the open one meanwhile."""
+    """A streaming answer: each block is rendered once as it closes, the open one meanwhile."""
 
     def __init__(self, text: str = "") -> None:
         self.text = text
