@@ -1,0 +1,1 @@
+"""Existing HTTP services as tools, from their OpenAPI documents."""

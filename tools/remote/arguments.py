@@ -1,0 +1,74 @@
+"""A call's arguments: checked against a repaired schema, and set out for whoever approves them."""
+
+import re
+from decimal import Decimal
+from itertools import islice
+from typing import Any
+
+from tools.errors import ToolError
+from tools.registry import Arguments
+from tools.remote.schemas import Schema, brief, types_of
+from tools.values import to_json
+
+NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,30})(?:\.[0-9]{1,30})?")
+MAX_LABEL_LENGTH = 40
+
+
+def validate(schema: Schema, arguments: Arguments) -> Arguments:
+    from jsonschema import Draft202012Validator, validators  # slow to import
+
+    arguments = _fitted(arguments, schema)
+    if not schema.get("additionalProperties") and (
+        unknown := arguments.keys() - schema["properties"].keys()
+    ):
+        known = ", ".join(schema["properties"]) or "none"
+        raise ToolError("invalid_arguments", f"No argument is named {min(unknown)}. Use: {known}.")
+    # Patterns are left to the receiver: they are in another dialect, and can take forever.
+    checker = validators.extend(Draft202012Validator, {"pattern": lambda *_: None})(schema)
+    if errors := list(islice(checker.iter_errors(arguments), 5)):
+        problems = (f"{error.json_path}: {error.message}".removeprefix("$.") for error in errors)
+        raise ToolError("invalid_arguments", "; ".join(problems))
+    return arguments
+
+
+def _fitted(value: Any, schema: Schema) -> Any:
+    """In the declared types, where nothing is lost: a result's "19.90" is the number 19.9."""
+    types = types_of(schema)
+    if isinstance(value, dict):
+        properties = schema.get("properties", {})
+        return {
+            name: _fitted(item, properties.get(name, {}))
+            for name, item in value.items()
+            if item is not None or _takes_null(properties.get(name, {}))  # else it means "not set"
+        }
+    if isinstance(value, list):
+        return [_fitted(item, schema.get("items", {})) for item in value]
+    if isinstance(value, str) and "string" not in types:
+        if "boolean" in types and value in ("true", "false"):
+            return value == "true"
+        if {"integer", "number"} & set(types) and NUMBER.fullmatch(value):
+            exact = Decimal(value)
+            number = int(exact) if exact == int(exact) else float(exact)
+            return number if Decimal(str(number)) == exact else value
+    if type(value) is int and "string" in types and not {"integer", "number"} & set(types):
+        return str(value)
+    if type(value) is float and "integer" in types and value.is_integer() and abs(value) < 2**53:
+        return int(value)
+    return value
+
+
+def _takes_null(schema: Schema) -> bool:
+    return "type" not in schema or "null" in types_of(schema)
+
+
+def labelled(schema: Schema, arguments: Arguments) -> list[tuple[str, str]]:
+    """Each value in full, under its name and the few words that explain it."""
+
+    def label(name: str) -> str:
+        described = schema["properties"].get(name, {})
+        words = brief(described.get("title") or described.get("description"), 200).rstrip(".。")
+        if words.lower().replace(" ", "_") == name.lower():
+            return words
+        return f"{words} ({name})" if 0 < len(words) <= MAX_LABEL_LENGTH else name
+
+    return [(label(k), v if isinstance(v, str) else to_json(v)) for k, v in arguments.items()]
