@@ -153,7 +153,7 @@ paths:
         (b"a: !!python/object/apply:os.getcwd []", "not valid"),
         (LAUGHS.encode(), "aliases"),
         (b"a: &a [*a]", "aliases"),
-        (b"[" * 200_000, "nested"),
+        (b"- " * 200_000, "nested"),
         (b'{"a":' * 200_000, "nested"),
         (b" " * (21 * 2**20), "20 MB"),
     ],

@@ -137,6 +137,9 @@ class Repair:
             self._spend(sum(map(len, properties)))
             found = {n: self.of(p, levels, within) for n, p in properties.items() if p is not False}
             kept["properties"] = {n: p for n, p in found.items() if not p.get("readOnly")}
+            for name, described in found.items():  # generators make a title of every name
+                if described.get("title", "").lower().replace(" ", "_") == name.lower():
+                    described.pop("title", None)
         if required := _listed(node.get("required")):
             self._spend(len(required))
             kept["required"] = [name for name in required if isinstance(name, str)]

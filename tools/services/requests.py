@@ -87,7 +87,7 @@ def path_of(entry: Entry, arguments: Arguments) -> str:
 def check_is_own_path(entry: Entry, arguments: Arguments, catalogue: Iterable[Entry]) -> None:
     """With the name "logout", GET /user/{name} would be another operation, with other rights."""
     path = unquote(path_of(entry, arguments)).rstrip("/")
-    own = len(VARIABLE.sub("", entry["path"]).rstrip("/"))
+    own = len(VARIABLE.sub("", entry["path"].rstrip("/")))
     for other in catalogue if "{" in entry["path"] else ():
         template = other["path"].rstrip("/")
         if other["method"] != entry["method"] or template.count("/") != path.count("/"):
