@@ -1,6 +1,7 @@
 """From a database driver's values to JSON values that lose nothing."""
 
 import math
+import re
 from collections.abc import Callable
 from datetime import date, datetime, time, timedelta, tzinfo
 from decimal import Decimal
@@ -10,6 +11,7 @@ from uuid import UUID
 from tools.values import to_json
 
 MAX_EXACT_INTEGER = 2**53  # JavaScript rounds anything larger
+NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e[+-]\d+)?", re.ASCII)
 
 TYPE_NAMES: dict[type, str] = {
     bool: "boolean",
@@ -46,7 +48,8 @@ def encoder(zone: tzinfo) -> Callable[[Any], Any]:
             movable = value.tzinfo and 1 < value.year < 9999
             return (value.astimezone(zone) if movable else value).isoformat()
         if isinstance(value, timedelta):
-            return f"-{-value}" if value.days < 0 else str(value)
+            # Python writes minus five minutes as "-1 day, 23:55:00".
+            return str(value) if value.days >= 0 else f"-{-value}".replace(", ", ", -")
         if isinstance(value, bytes | memoryview):
             return f"\\x{value.hex()}"
         if isinstance(value, list | tuple):
@@ -66,6 +69,19 @@ def type_name(seen: set[type], declared: str) -> str:
     if names <= {"integer", "decimal", "float"}:
         return "float" if "float" in names else "decimal"
     return "text"
+
+
+def as_number(cell: Any) -> Decimal | None:
+    """A cell of a numeric column, unless it is null, NaN, infinite or hidden."""
+    return Decimal(str(cell)) if NUMBER.fullmatch(str(cell)) else None
+
+
+def as_moment(cell: Any) -> datetime | None:
+    """A date or time in ISO form, which is also how SQLite keeps them, as text."""
+    try:
+        return datetime.fromisoformat(cell) if str(cell)[4:5] == "-" else None
+    except (TypeError, ValueError):
+        return None
 
 
 def as_text(cell: Any) -> str:

@@ -2,18 +2,96 @@
 
 import csv
 import io
-from typing import BinaryIO
+import re
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import IO, Any
 
+from django.conf import settings
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from tools.masking import vault
+from tools.results import cells
 from tools.results.models import Result
 from tools.results.store import visible_rows
 from tools.users import User
 
+CONTENT_TYPES = {
+    "csv": "text/csv; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+BLOCK_SIZE = 256 * 1024
+KEEP_SECONDS = 24 * 3600  # a file that has gone is simply written again
+FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x1f\x7f\\/:*?"<>|\u202a-\u202e]|\.(?:csv|xlsx)$')
 
-def write_export(result: Result, format: str, file: BinaryIO, viewer: User | None) -> None:
+
+def write_export(result: Result, format: str, file: IO[bytes], viewer: User | None) -> None:
     """With no viewer, as in a delivery, private values are blanked."""
-    if format != "csv":
-        raise NotImplementedError(format)
-    text = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
-    csv.writer(text).writerow(column.name for column in result.columns)
-    csv.writer(text).writerows(visible_rows(result, viewer))
-    text.detach()
+    rows = visible_rows(result, viewer)
+    if format == "csv":
+        file.writelines(csv_blocks([column.name for column in result.columns], rows))
+    else:
+        from tools.results.workbook import write_workbook  # xlsxwriter is slow to load
+
+        write_workbook(file, result.columns, rows)
+
+
+def csv_blocks(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
+    """Rows of JSON values as CSV that Excel reads as UTF-8 and runs no formula from."""
+    buffer = io.StringIO()
+    buffer.write("\ufeff")
+    writer = csv.writer(buffer)
+    for row in chain([header], rows):
+        writer.writerow(map(_csv_cell, row))
+        if buffer.tell() >= BLOCK_SIZE:
+            yield buffer.getvalue().encode()
+            buffer.seek(0)
+            buffer.truncate()
+    yield buffer.getvalue().encode()
+
+
+def _csv_cell(cell: Any) -> Any:
+    if isinstance(cell, str):
+        return f"'{cell}" if FORMULA.match(cell) and not cells.NUMBER.fullmatch(cell) else cell
+    return cells.as_text(cell) if isinstance(cell, bool | list | dict) else cell
+
+
+def prepared_file(result: Result, format: str, viewer: User) -> Path:
+    """The export for the viewer's rights as they are now, written once and then kept a while."""
+    view = "real" if vault.may_unmask(viewer, result.origin) else "masked"
+    path = _folder() / f"{result.pk}.{view}.{format}"
+    if not path.exists():
+        remove_old_files()  # each machine has its own folder, and the hourly task sees only one
+        with NamedTemporaryFile(dir=path.parent) as draft:
+            write_export(result, format, draft, viewer if view == "real" else None)
+            draft.flush()
+            with suppress(FileExistsError):  # linking is atomic: nobody reads half a file
+                path.hardlink_to(draft.name)
+    return path
+
+
+def remove_old_files() -> None:
+    for path in _folder().iterdir():
+        with suppress(FileNotFoundError):
+            if path.stat().st_mtime < time.time() - KEEP_SECONDS:
+                path.unlink()
+
+
+def _folder() -> Path:
+    folder = settings.HOME / "exports"
+    folder.mkdir(exist_ok=True)
+    return folder
+
+
+def file_name(result: Result, name: str, extension: str) -> str:
+    stem = NOT_IN_FILE_NAMES.sub("", name).strip(" .")
+    stem = stem or f"{_('Result')} {timezone.localtime(result.created_at):%Y-%m-%d %H%M}"
+    if result.truncated:  # the file will travel without the page that says so
+        stem = _("%(name)s (first %(rows)d rows)") % {"name": stem, "rows": result.row_count}
+    return f"{stem}.{extension}"

@@ -1,19 +1,108 @@
-"""What the model reads of a result."""
+"""What the model reads of a result: a few masked rows, as JSON that is never cut off."""
 
+import re
+from decimal import Decimal
+from itertools import islice
 from typing import Any
 
+from django.conf import settings
+
+from tools.executor.outcomes import MASKING_MARGIN
+from tools.masking import vault
 from tools.registry import Context
-from tools.results.models import Result
-from tools.results.store import labelled_rows
+from tools.results import cells
+from tools.results.models import Column, Result
+from tools.results.store import Row, iter_rows, screened
+from tools.values import map_strings, storable, to_json
 
 PREVIEW_ROWS = 20
+WHOLE_UP_TO = 50  # rows; a month by day, or every province, needs no second call
+MAX_LENGTH = 7_500
+SMALL_MODEL_LENGTH = 2_000
+MAX_COLUMNS = 60
+MAX_NAME_LENGTH = 64
+CELL_LENGTHS = (2_000, 500, 200, 80, 30)  # the longest with which the rows fit is taken
+HALF_A_LABEL = re.compile(r"\[[A-Z]*_?[a-z]*$")
+
+# Notes hold no digits, which the model could quote as figures.
+MORE_ROWS = "Only some rows are shown here; the user sees all. Use SQL for totals over them."
+CAPPED = "The query hit the row limit, so row_count is NOT the total. Count with SQL."
+MORE_COLUMNS = "Only the first columns are shown. Select fewer."
+ONE_ROW = "The answer is the value in rows. row_count is not the answer."
 
 
 def preview(context: Context, result: Result, offset: int = 0) -> dict[str, Any]:
-    shown = {
-        "result_id": str(result.pk),
-        "row_count": result.row_count,
-        "columns": [column.name for column in result.columns],
-        "rows": labelled_rows(result, offset, PREVIEW_ROWS),
+    columns = result.columns[:MAX_COLUMNS]
+    names = [storable(column.name[:MAX_NAME_LENGTH]) for column in columns]
+    room = (SMALL_MODEL_LENGTH if settings.SMALL_MODEL else MAX_LENGTH) - len(to_json(names))
+    count = WHOLE_UP_TO if offset or result.row_count <= WHOLE_UP_TO else PREVIEW_ROWS
+    with vault.Masker(context.user, result.origin) as masker:
+        stored = (_clipped(result, row) for row in islice(iter_rows(result, offset), count))
+        readable = [
+            list(map(_readable, columns, r)) for r in screened(result, stored, masker.label)
+        ]
+        rows = _fitted(readable, room)
+        masker.keep_only(rows)
+
+    shown: dict[str, Any] = {"result_id": str(result.pk), "row_count": result.row_count}
+    if result.truncated:
+        shown["truncated"] = True
+    if offset:
+        shown["offset"] = offset
+    shown |= {"columns": names, "rows": rows}
+    notes = {
+        CAPPED: result.truncated,
+        MORE_ROWS: len(rows) < result.row_count,
+        MORE_COLUMNS: len(columns) < len(result.columns),
+        ONE_ROW: result.row_count == 1 and any(column.numeric for column in columns),
     }
-    return shown | ({"offset": offset} if offset else {})
+    if note := " ".join(note for note, applies in notes.items() if applies):
+        shown["note"] = note
+    return shown
+
+
+def _clipped(result: Result, row: Row) -> Row:
+    """Spare the masking of text that will be cut anyway. A label needs its whole value."""
+    end = CELL_LENGTHS[0] + MASKING_MARGIN
+    return [
+        cell[:end] if isinstance(cell, str) and not column.private else cell
+        for column, cell in zip(result.columns, row, strict=True)
+    ]
+
+
+def _readable(column: Column, cell: Any) -> Any:
+    """Without the digits that mislead: 2328.600000000004 is read as 2328.6."""
+    if isinstance(cell, float):
+        return _rounded(cell)
+    if column.type == "decimal" and (number := cells.as_number(cell)) is not None:
+        _whole, _, fraction = str(cell).partition(".")
+        if not fraction and abs(number) <= cells.MAX_EXACT_INTEGER:
+            return int(number)
+        if len(fraction) > 8 and abs(number) < 10**11:  # as division leaves it
+            return f"{Decimal(str(_rounded(float(number)))):f}"
+    return map_strings(cell, storable)
+
+
+def _rounded(number: float) -> float:
+    # Twelve digits drop the error of a long sum; a large amount keeps its cents.
+    return round(number, 2) if abs(number) >= 10**10 else float(f"{number:.12g}")
+
+
+def _fitted(rows: list[Row], room: int) -> list[Row]:
+    """Shorten long cells until the rows fit; failing that, drop rows, but never the first."""
+    for length in CELL_LENGTHS:
+        fitting, used = [], 0
+        for row in rows:
+            short = [_shortened(cell, length) for cell in row]
+            used += len(to_json(short)) + 1
+            if used > room:
+                break
+            fitting.append(short)
+        if len(fitting) == len(rows) or (fitting and length <= 80):
+            return fitting
+    return [[cell if len(to_json(cell)) < 40 else "… (cut)" for cell in rows[0]]]
+
+
+def _shortened(cell: Any, length: int) -> Any:
+    text = cells.as_text(cell)
+    return cell if len(text) <= length else f"{HALF_A_LABEL.sub('', text[:length])}… (cut)"

@@ -20,7 +20,6 @@ from tools.registry import Context
 from tools.results import cells
 from tools.results.models import Chunk, Column, Result
 from tools.users import User
-from tools.values import map_strings
 
 Row = list[Any]
 
@@ -28,6 +27,7 @@ MAX_ROWS = 1_000_000
 MAX_BYTES = 1_000_000_000
 CHUNK_ROWS = 2_000
 CHUNK_BYTES = 500_000
+HARMLESS = ("boolean", "date", "datetime", "time", "interval", "uuid", "float")  # as types
 
 # Each raises Refusal if the user may no longer open the result.
 access_rules: list[Callable[[User, Result], None]] = []
@@ -101,7 +101,7 @@ def open_result(user: User, result_id: UUID | str) -> Result:
         detail = _("There is no such result, or it has expired. Run the query again.")
         raise Refusal("not_found", detail, 404) from None
     if result.expires_at <= timezone.now():
-        raise Refusal("expired", _("This result has expired. Run the query again."), 410)
+        raise _expired()
     for rule in access_rules:
         rule(user, result)
     return result
@@ -110,7 +110,9 @@ def open_result(user: User, result_id: UUID | str) -> Result:
 def iter_rows(result: Result, offset: int = 0) -> Iterator[Row]:
     """The real values, from row `offset` on. One chunk is in memory at a time."""
     while offset < result.row_count:
-        chunk = result.chunks.filter(end__gt=offset).earliest("end")
+        chunk = result.chunks.filter(end__gt=offset).order_by("end").first()
+        if chunk is None:
+            raise _expired()
         rows = from_json(zlib.decompress(cipher().decrypt(bytes(chunk.data))))
         yield from rows[offset - chunk.start :]
         offset = chunk.end
@@ -119,25 +121,40 @@ def iter_rows(result: Result, offset: int = 0) -> Iterator[Row]:
 def labelled_rows(result: Result, offset: int = 0, limit: int | None = None) -> list[Row]:
     """With placeholders for private values, which the owner's tool calls can resolve."""
     with vault.Masker(result.user, result.origin) as masker:
-        rows = islice(iter_rows(result, offset), limit)
-        return list(_hidden(result, rows, masker.label))
+        return list(screened(result, islice(iter_rows(result, offset), limit), masker.label))
 
 
-def visible_rows(result: Result, viewer: User | None, offset: int = 0) -> Iterator[Row]:
-    """As `viewer` may see them. For None, as in a delivery, every private value is blanked."""
-    rows = iter_rows(result, offset)
-    if viewer and vault.may_unmask(viewer, result.origin):
-        return rows
-    return _hidden(result, rows, lambda kind, _value: f"[{kind}]")
-
-
-def _hidden(
-    result: Result, rows: Iterable[Row], stand_in: Callable[[str, str], str]
+def visible_rows(
+    result: Result, viewer: User | None, offset: int = 0, hide: patterns.StandIn = patterns.blank
 ) -> Iterator[Row]:
+    """As `viewer` may see them. For None, as in a delivery, every private value is hidden."""
+    return screened(result, iter_rows(result, offset), stand_in_for(result, viewer, hide))
+
+
+def stand_in_for(result: Result, viewer: User | None, hide: patterns.StandIn) -> patterns.StandIn:
+    if viewer and vault.may_unmask(viewer, result.origin):
+        return lambda kind, value: hide(kind, value) if kind == patterns.SECRET else value
+    return hide
+
+
+def screened(result: Result, rows: Iterable[Row], stand_in: patterns.StandIn) -> Iterator[Row]:
+    """The rows, with `stand_in` for private columns and for what looks private in the others."""
+    suspects = [(i, c) for i, c in enumerate(result.columns) if c.private or c.type not in HARMLESS]
     for row in rows:
-        for index, column in enumerate(result.columns):
-            if row[index] is not None and column.private:
-                row[index] = stand_in(column.private, cells.as_text(row[index]))
-            elif not column.numeric:
-                row[index] = map_strings(row[index], lambda t: patterns.replace(t, stand_in))
+        for index, column in suspects:
+            cell = row[index]
+            if cell is None or cell == "":
+                continue
+            if column.private:
+                text = cells.as_text(cell)
+                if (shown := stand_in(column.private, text)) != text:
+                    row[index] = shown
+                    continue
+            # A number is an amount, unless it is long enough to be a card's or an id's.
+            if not column.numeric or (isinstance(cell, str) and len(cell) > 15):
+                row[index] = patterns.replace_within(cell, stand_in)
         yield row
+
+
+def _expired() -> Refusal:
+    return Refusal("expired", _("This result has expired. Run the query again."), 410)

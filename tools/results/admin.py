@@ -1,0 +1,27 @@
+from django.contrib import admin
+from django.utils.translation import gettext_lazy as _
+
+from tools.admin_kit import ReadOnlyAdmin
+from tools.masking import patterns
+from tools.results.models import Result
+from tools.values import to_json
+
+
+@admin.register(Result)
+class ResultAdmin(ReadOnlyAdmin):
+    """Who read what. The rows themselves open only for the person who asked."""
+
+    list_display = ["id", "created_at", "user", "origin", "row_count", "truncated"]
+    list_filter = ["created_at", "truncated", "origin"]
+    list_select_related = ["user"]
+    search_fields = ["=id", "=execution_id", "=user__username"]
+    ordering = ["-created_at"]
+    fields = [*list_display, "execution_id", "column_names", "masked_query"]
+
+    @admin.display(description=_("columns"))
+    def column_names(self, result: Result) -> str:
+        return ", ".join(f"{c.name} ({c.private or c.type})" for c in result.columns)
+
+    @admin.display(description=_("query"))
+    def masked_query(self, result: Result) -> str:
+        return to_json(patterns.replace_within(result.query, patterns.blank))

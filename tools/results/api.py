@@ -1,0 +1,131 @@
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, get_args
+
+from django.http import HttpResponse
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
+from rest_framework.views import APIView
+
+from tools.api import user_of, validated
+from tools.errors import Refusal
+from tools.masking import vault
+from tools.results import export, paging
+from tools.results.charts import Kind, plan_chart
+from tools.results.downloads import Download
+from tools.results.store import MAX_ROWS, open_result
+
+SHOWN_OF_QUERY = ("source", "sql", "saved_query", "parameters")
+PICTURE_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
+PICTURE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; sandbox"
+
+
+class PageRequest(serializers.Serializer):
+    offset = serializers.IntegerField(min_value=0, max_value=MAX_ROWS, default=0)
+    limit = serializers.IntegerField(min_value=1, max_value=5_000, default=500)
+    sort = serializers.IntegerField(min_value=0, required=False, help_text="A column's index.")
+    descending = serializers.BooleanField(default=False)
+
+
+class ColumnSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    type = serializers.CharField()
+    masked = serializers.BooleanField()
+
+
+class ResultPage(serializers.Serializer):
+    columns = ColumnSerializer(many=True)
+    rows = serializers.ListField(child=serializers.ListField())
+    row_count = serializers.IntegerField()
+    truncated = serializers.BooleanField()
+    next = serializers.URLField(allow_null=True)
+    query = serializers.DictField()
+    created_at = serializers.DateTimeField()
+    expires_at = serializers.DateTimeField()
+
+
+class ExportRequest(serializers.Serializer):
+    name = serializers.CharField(max_length=100, default="", allow_blank=True)
+
+
+class ChartRequest(serializers.Serializer):
+    kind = serializers.ChoiceField(get_args(Kind))
+    title = serializers.CharField(max_length=100, default="", allow_blank=True)
+    x = serializers.CharField(default="", allow_blank=True, trim_whitespace=False)
+    y = serializers.ListField(child=serializers.CharField(trim_whitespace=False), default=list)
+    download = serializers.BooleanField(default=False)
+
+
+class Rows(APIView):
+    @extend_schema(parameters=[PageRequest], responses=ResultPage)
+    def get(self, request: Request, result_id: str) -> Response:
+        user, wanted = user_of(request), validated(PageRequest, request.query_params)
+        result = open_result(user, result_id)
+        rows = paging.page(result, user, **wanted)
+        end = wanted["offset"] + len(rows)
+        following = replace_query_param(request.build_absolute_uri(), "offset", end)
+        unmasked = vault.may_unmask(user, result.origin)
+        query = {key: result.query[key] for key in SHOWN_OF_QUERY if key in result.query}
+        page = {
+            "columns": [
+                {"name": c.name, "type": c.type, "masked": bool(c.private) and not unmasked}
+                for c in result.columns
+            ],
+            "rows": rows,
+            "row_count": result.row_count,
+            "truncated": result.truncated,
+            "next": following if end < result.row_count else None,
+            "query": vault.reveal(query, owner_id=user.pk, viewer=user),
+            "created_at": result.created_at,
+            "expires_at": result.expires_at,
+        }
+        return Response(page, headers={"Cache-Control": "private, no-store"})
+
+
+class FileView(APIView):
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        return super().perform_content_negotiation(request, force=True)  # the path decides
+
+
+class Export(FileView):
+    @extend_schema(parameters=[ExportRequest], responses={(200, "*/*"): OpenApiTypes.BINARY})
+    def get(self, request: Request, result_id: str, extension: str) -> Download:
+        user, name = user_of(request), validated(ExportRequest, request.query_params)["name"]
+        result = open_result(user, result_id)
+        path = export.prepared_file(result, extension, user)
+        name = export.file_name(result, name, extension)
+        response = Download(_blocks(path), name, export.CONTENT_TYPES[extension])
+        response["Content-Length"] = path.stat().st_size
+        return response
+
+
+def _blocks(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while block := file.read(export.BLOCK_SIZE):
+            yield block
+
+
+class Picture(FileView):
+    @extend_schema(parameters=[ChartRequest], responses={(200, "image/*"): OpenApiTypes.BINARY})
+    def get(self, request: Request, result_id: str, extension: str) -> HttpResponse:
+        from tools.results import drawing
+
+        user, wanted = user_of(request), validated(ChartRequest, request.query_params)
+        result, download = open_result(user, result_id), wanted.pop("download")
+        chart = plan_chart(result, user, **wanted)
+        if extension not in drawing.formats_for(chart):
+            raise Refusal("no_font", _("This server has no font for these labels. Take the SVG."))
+        name = export.file_name(result, chart.title, extension)
+        headers = {
+            "Content-Disposition": content_disposition_header(download, name),
+            "Content-Security-Policy": PICTURE_POLICY,
+            "Cache-Control": "private, no-store",
+        }
+        picture = drawing.draw(chart, extension)
+        return HttpResponse(picture, content_type=PICTURE_TYPES[extension], headers=headers)

@@ -1,0 +1,92 @@
+"""One page of a result's table, in stored order or sorted by a column."""
+
+import heapq
+from collections.abc import Iterator
+from datetime import UTC
+from itertools import islice
+from typing import Any
+
+from django.utils.dateparse import parse_duration
+from django.utils.translation import gettext as _
+from pydantic_core import to_json
+
+from tools.errors import Refusal
+from tools.masking import vault
+from tools.results import cells
+from tools.results.models import Column, Result
+from tools.results.store import Row, iter_rows, screened, stand_in_for
+from tools.users import User
+
+MAX_PAGE_BYTES = 16_000_000  # a page of huge cells ends early
+SORTED_CHARACTERS = 64
+
+
+def page(
+    result: Result,
+    viewer: User,
+    offset: int,
+    limit: int,
+    sort: int | None = None,
+    descending: bool = False,
+) -> list[Row]:
+    """Hidden values come as placeholders, so that the viewer can ask about a row."""
+    if sort is None:
+        rows = list(_bounded(islice(iter_rows(result, offset), limit)))
+    elif sort >= len(result.columns):
+        raise Refusal("invalid", _("There is no such column to sort by."))
+    elif result.columns[sort].private and not vault.may_unmask(viewer, result.origin):
+        raise Refusal("masked", _("The order of a masked column would give its values away."), 403)
+    else:
+        rows = _rows_at(result, _sorted_places(result, sort, descending, offset + limit)[offset:])
+    with vault.Masker(viewer, result.origin) as masker:
+        return list(screened(result, rows, stand_in_for(result, viewer, masker.label)))
+
+
+def _bounded(rows: Iterator[Row]) -> Iterator[Row]:
+    size = 0
+    while size < MAX_PAGE_BYTES and (row := next(rows, None)) is not None:
+        size += len(to_json(row))
+        yield row
+
+
+def _sorted_places(result: Result, index: int, descending: bool, count: int) -> list[int]:
+    """The first `count` places in that order. Ties keep their stored order; nulls go last."""
+    column, blanks = result.columns[index], list[int]()
+
+    def keyed() -> Iterator[tuple[Any, int]]:
+        for place, row in enumerate(iter_rows(result)):
+            if (key := _sort_key(column, row[index])) is not None:
+                yield key, -place if descending else place
+            elif len(blanks) < count:
+                blanks.append(place)
+
+    first = (heapq.nlargest if descending else heapq.nsmallest)(count, keyed())
+    return ([abs(place) for _key, place in first] + blanks)[:count]
+
+
+def _sort_key(column: Column, cell: Any) -> Any:
+    if cell is None:
+        return None
+    if column.numeric:
+        return cell if not isinstance(cell, str) else cells.as_number(cell)
+    if column.type == "interval":
+        return parse_duration(cell)
+    if column.type == "datetime" and (moment := cells.as_moment(cell)):
+        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    # GB 18030 has the everyday Chinese characters in the order of their pinyin.
+    return cells.as_text(cell)[:SORTED_CHARACTERS].casefold().encode("gb18030")
+
+
+def _rows_at(result: Result, places: list[int]) -> list[Row]:
+    """The rows at `places`, in one pass. If they outgrow a page, the last places are dropped."""
+    wanted = dict.fromkeys(places)
+    found: dict[int, Row] = {}
+    size = 0
+    for place, row in enumerate(islice(iter_rows(result), max(places, default=-1) + 1)):
+        if place in wanted:
+            found[place] = row
+            size += len(to_json(row))
+            while size > MAX_PAGE_BYTES and len(wanted) > 1:
+                if dropped := found.pop(wanted.popitem()[0], None):
+                    size -= len(to_json(dropped))
+    return [found[place] for place in wanted]
