@@ -35,6 +35,8 @@ def plan_chart(
     result: Result, viewer: User, kind: Kind, x: str = "", y: Sequence[str] = (), title: str = ""
 ) -> Chart:
     """Raises Refusal, with what to change, where the rows make no honest chart."""
+    if not result.row_count:
+        raise _refusal(_("There are no rows to draw."))
     if result.truncated or result.row_count > MAX_ROWS:
         raise _refusal(_("There are too many rows to draw. Group them in the query first."))
     across = _place(result, x) if x else _first_label_column(result)
