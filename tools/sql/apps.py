@@ -5,3 +5,13 @@ from django.utils.translation import gettext_lazy as _
 class SqlConfig(AppConfig):
     name = "tools.sql"
     verbose_name = _("Data sources")
+
+    def ready(self) -> None:
+        from tools import revision
+        from tools.masking import vault
+        from tools.results import store
+        from tools.sql import rights
+
+        revision.watch(*self.get_models())
+        vault.unmask_rules.append(rights.unmasked_origins)
+        store.access_rules.append(rights.check_result)

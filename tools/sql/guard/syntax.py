@@ -1,0 +1,150 @@
+"""Parsing one query, allowing only known constructs, and writing it out again."""
+
+import logging
+import re
+from functools import cache
+
+from sqlglot import Dialect, ErrorLevel, TokenType, exp
+from sqlglot.errors import ParseError, SqlglotError
+from sqlglot.generator import Generator
+from sqlglot.parser import Parser
+
+from tools.errors import ToolError
+from tools.masking import vault
+from tools.sql.guard import functions
+
+logging.getLogger("sqlglot").setLevel(logging.CRITICAL)  # its warnings quote the query
+
+MAX_LENGTH = 30_000
+MAX_PADDING = 1_000
+MAX_POSTGRES_NAME_BYTES = 63  # it cuts longer ones, so that two names could become one
+
+CONSTRUCT_NAMES = """
+    Select Union Intersect Except Subquery With CTE From Join Lateral Table TableAlias Values Unnest
+    Where Group Having Order Ordered Limit Offset Fetch LimitOptions Distinct Rollup Cube
+    GroupingSets Window WindowSpec Filter WithinGroup IgnoreNulls RespectNulls Column Identifier
+    Star Alias Literal Null Boolean Placeholder Var Paren Tuple Array Bracket Slice Interval
+    IntervalSpan DataType DataTypeParam Cast Collate AtTimeZone Kwarg Anonymous Case If And Or Xor
+    Not Neg Add Sub Mul Div IntDiv Mod Pow Sqrt Cbrt DPipe BitwiseAnd BitwiseOr BitwiseXor
+    BitwiseNot BitwiseLeftShift BitwiseRightShift EQ NEQ GT GTE LT LTE NullSafeEQ NullSafeNEQ Is In
+    Between Exists Any All Overlaps Like ILike SimilarTo Glob RegexpLike RegexpILike Escape
+    StartsWith ArrayContainsAll ArrayContainedBy ArrayOverlaps JSONExtract JSONExtractScalar
+    JSONBExtract JSONBExtractScalar JSONBContains JSONBContainsTopKey JSONBContainsAnyTopKeys
+    JSONBContainsAllTopKeys JSONPath JSONPathRoot JSONPathKey JSONPathSubscript JSONPathWildcard
+    Extract Substring Trim StrPosition Overlay GroupConcat CurrentDate CurrentTime CurrentTimestamp
+    Localtime Localtimestamp
+"""
+CONSTRUCTS = frozenset(getattr(exp, name) for name in CONSTRUCT_NAMES.split())
+# Where a bare word is a keyword. Anywhere else the server might take it for a column.
+KEYWORD_HOLDERS = (
+    exp.Extract | exp.Interval | exp.IntervalSpan | exp.Collate | exp.Kwarg | exp.DataTypeParam
+)
+OWN_SYNTAX = {"CAST", "CONVERT", "EXTRACT", "GROUP_CONCAT", "OVERLAY", "POSITION", "SUBSTRING"}
+OWN_SYNTAX |= {"TRIM"}
+BARE_LABEL = re.compile(rf"'[^']*'|\"[^\"]*\"|({vault.LABEL.pattern})")
+
+
+def refusal(detail: str) -> ToolError:
+    return ToolError("sql_refused", detail)
+
+
+@cache
+def _dialect(name: str) -> tuple[Dialect, type[Parser], type[Generator]]:
+    """sqlglot is made to translate. We want calls kept as written, known by their own names."""
+    dialect = Dialect.get_or_raise(name)
+    parser, generator = dialect.parser_class, dialect.generator_class
+    parsing = {
+        "FUNCTIONS": {},
+        "FUNCTION_PARSERS": {k: v for k, v in parser.FUNCTION_PARSERS.items() if k in OWN_SYNTAX},
+        "NO_PAREN_FUNCTION_PARSERS": {
+            k: parser.NO_PAREN_FUNCTION_PARSERS[k] for k in ("ANY", "CASE")
+        },
+        "LAMBDAS": {TokenType.FARROW: parser.LAMBDAS[TokenType.FARROW]},  # a -> 'b' reads JSON
+    }
+    transforms = {k: v for k, v in generator.TRANSFORMS.items() if k is not exp.Select}
+    return (
+        dialect,
+        type("Parser", (parser,), parsing),
+        type("Generator", (generator,), {"TRANSFORMS": transforms}),
+    )
+
+
+def parse(sql: str, dialect_name: str) -> exp.Expr:
+    if len(sql) > MAX_LENGTH:
+        raise refusal(f"The query is longer than {MAX_LENGTH} characters. Shorten it.")
+    dialect, parser, _ = _dialect(dialect_name)
+    try:
+        parsed = parser(dialect=dialect).parse(dialect.tokenize(sql), sql)
+    except ParseError as error:
+        near = f" near `{error.errors[0]['highlight']}`" if error.errors else ""
+        hint = "Check it, and put names that are keywords in quotes."
+        raise ToolError("sql_error", f"Syntax error{near}. {hint}") from None
+    except (SqlglotError, ValueError):
+        raise ToolError("sql_error", "Syntax error. Is a quote left open?") from None
+    statements = [s for s in parsed if s and not isinstance(s, exp.Semicolon)]
+    if len(statements) != 1:
+        raise refusal("Send exactly one SELECT in each call.")
+    return statements[0]
+
+
+def parse_query(sql: str, dialect: str) -> exp.Expr:
+    sql = BARE_LABEL.sub(lambda match: f"'{match[1]}'" if match[1] else match[0], sql)
+    tree = parse(sql, dialect)
+    if not isinstance(tree, exp.Query):
+        raise refusal("Only SELECT is allowed: nothing can be changed. See also describe_data.")
+    for node in list(tree.walk(prune=lambda node: _is_hint(node))):
+        if _is_hint(node):  # one can lift the time limit
+            node.pop()
+        elif isinstance(node, exp.National | exp.RawString | exp.ByteString):
+            node.replace(exp.Literal.string(node.name))
+        else:
+            _check(node, dialect)
+    return tree
+
+
+def generate(tree: exp.Expr, dialect_name: str) -> str:
+    dialect, _, generator = _dialect(dialect_name)
+    try:
+        writer = generator(dialect=dialect, comments=False, unsupported_level=ErrorLevel.IMMEDIATE)
+        return writer.generate(tree)
+    except SqlglotError:  # its message may quote a real value
+        raise refusal("The query uses syntax that this database lacks. Rewrite it.") from None
+
+
+def function_name(node: exp.Expr | None) -> str:
+    return node.name.lower() if isinstance(node, exp.Anonymous) else ""
+
+
+def _is_hint(node: exp.Expr) -> bool:
+    return isinstance(node, exp.Hint | exp.IndexTableHint) or node.arg_key == "operation_modifiers"
+
+
+def _check(node: exp.Expr, dialect: str) -> None:
+    if type(node) not in CONSTRUCTS:
+        raise refusal(f"{node.key.upper()} is not allowed. Write one plain, read-only SELECT.")
+    if isinstance(node, exp.Anonymous):
+        _check_call(node)
+    elif isinstance(node, exp.Var):
+        if not (isinstance(node.parent, KEYWORD_HOLDERS) and re.fullmatch(r"\w+", node.name)):
+            raise refusal(f"`{node.name}` is not allowed there.")
+    elif isinstance(node, exp.DataType) and node.this == exp.DataType.Type.USERDEFINED:
+        raise refusal("Cast only to built-in types. Compare an enum with a plain string.")
+    elif isinstance(node, exp.In) and (node.args.get("field") or node.args.get("unnest")):
+        raise refusal("IN needs a list or a subquery in parentheses.")
+    elif isinstance(node, exp.Identifier):
+        if dialect != "postgres" or len(node.name.encode()) <= MAX_POSTGRES_NAME_BYTES:
+            return
+        raise refusal(f"The name {node.name} is too long. Use a shorter one.")
+
+
+def _check_call(call: exp.Anonymous) -> None:
+    name, arguments = function_name(call), call.expressions
+    if name not in functions.ALLOWED or not isinstance(call.this, str):
+        raise refusal(f"The function {name} is not allowed. Use standard functions on values.")
+    for length in arguments[functions.LENGTH_ARGUMENT.get(name, len(arguments)) :][:1]:
+        if not (length.is_int and int(length.to_py()) <= MAX_PADDING):
+            raise refusal(f"The length in {name} must be a plain number up to {MAX_PADDING}.")
+    if name in ("timestampdiff", "timestampadd") and arguments:
+        if not re.fullmatch(r"\w+", unit := arguments[0].name):
+            raise refusal(f"{name} takes a unit, such as DAY, first.")
+        arguments[0].replace(exp.var(unit))
