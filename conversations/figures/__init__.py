@@ -1,19 +1,79 @@
 """The figure check: every quantity in an answer is traced to its source, or marked."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from conversations.figures.evidence import Fact
+from conversations.figures.marks import MARK, Figure, for_delivery, write_marks
+from conversations.figures.quantities import Quantity, statistics_in
+from conversations.figures.session import evidence_from, session_evidence
+from conversations.figures.tracing import Tracer, trace
 from conversations.models import Turn
-from tools.models import Execution
+from tools.models import Execution, Status
+
+__all__ = ["MARK", "CheckedAnswer", "check_answer", "for_delivery"]
+
+QUERY_TOOLS = ("run_sql", "run_saved_query")
+MAX_NAMED = 10
+COMPLAINT = (
+    "Figure check (automatic; the user did not write this). No tool result supports: {}. "
+    "Copy each figure exactly, beside the name of its row; or get it from a query or calculate; "
+    "or leave it out. Then give the whole answer again, without mentioning this check."
+)
 
 
 @dataclass(frozen=True)
 class CheckedAnswer:
     text: str  # with its marks
-    figures: list[dict[str, Any]] = field(default_factory=list)
+    figures: list[Figure] = field(default_factory=list)
     complaint: str = ""  # what to tell the model, if a corrective round could help
 
 
-def check_answer(turn: Turn, text: str, executions: Iterable[Execution] = ()) -> CheckedAnswer:
-    return CheckedAnswer(text)
+def check_answer(turn: Turn, text: str, executions: Iterable[Execution]) -> CheckedAnswer:
+    """`executions` are the turn's own, in order. A text with no quantity costs no query."""
+    calls = list(executions)[::-1]
+
+    def tracers() -> Iterator[Tracer]:
+        yield Tracer(text, evidence_from(turn.question, calls))
+        if turn.number > 1:
+            yield Tracer(text, session_evidence(turn.session_id), recent=False)
+
+    quantities = statistics_in(text)
+    traced = trace(quantities, tracers()) if quantities else {}
+    untraced = list(dict.fromkeys(quantity.text for quantity, fact in traced.items() if not fact))
+    answered = Execution.objects.filter(thread=turn.session_id, status=Status.SUCCEEDED)
+    marked, figures = write_marks(
+        text,
+        [_figure(quantity, fact) for quantity, fact in traced.items()],
+        hide=bool(untraced) and not answered.exists(),
+    )
+    if text and _every_query_failed(calls):
+        marked += f"\n\n{_failure_note(turn)}"
+    complaint = COMPLAINT.format("; ".join(untraced[:MAX_NAMED])) if untraced else ""
+    return CheckedAnswer(marked, figures, complaint)
+
+
+def _figure(quantity: Quantity, fact: Fact | None) -> Figure:
+    return {
+        "text": quantity.text,
+        "supported": fact is not None,
+        "source": fact and fact.source,
+        "start": quantity.start,
+        "end": quantity.end,
+        **({"formula": fact.formula} if fact and fact.formula else {}),
+    }
+
+
+def _every_query_failed(calls: Sequence[Execution]) -> bool:
+    outcomes = {call.status for call in calls if call.tool in QUERY_TOOLS}
+    return Status.FAILED in outcomes and Status.SUCCEEDED not in outcomes
+
+
+def _failure_note(turn: Turn) -> str:
+    """In the language of the question, as the rest of the answer is."""
+    with translation.override("zh-hans" if re.search("[一-鿿]", turn.question) else "en"):
+        return "⚠ " + _("This answer rests on a failed query: no data came back.")

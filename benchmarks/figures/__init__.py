@@ -1,0 +1,1 @@
+"""How often the figure check is right, on the model-labelled answers beside this file."""

@@ -1,0 +1,254 @@
+"""The numbers that the model was shown, read from tool outputs and the user's words."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from conversations.figures import wording
+from conversations.figures.marks import MARK
+from conversations.figures.quantities import quantities_in
+from conversations.models import UNFINISHED
+from tools.models import Execution, Status
+from tools.results.models import Column, Result
+from tools.values import to_json
+
+Source = dict[str, Any]  # execution_id, result_id, row, column
+
+LONGEST_LABEL = 60
+DEEPEST = 12
+PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,30})(?:\.\d+)?")
+LITERAL = re.compile(r"(?<![\w.])\d{1,30}(?:\.\d+)?", re.ASCII)
+# Only round numbers, so that comparing a column with an invented total does not excuse it.
+THRESHOLD = re.compile(r"(?:[<>]=?|\bbetween|\band) *(\d\.\d\d?|\d\d?0{0,4})(?![\d.])", re.I)
+AMOUNT = re.compile(r"[$¥€£]? ?[-+]?[\d,.]+ ?(?:[%元万亿]|万元|[A-Z]{3}|[a-z]+)?")
+ISO_DATE = re.compile(r"\d{4}-(0[1-9]|1[0-2])(?:-(\d\d))?(?!\d)")
+# A quoted answer may have been cut off between a figure and its mark.
+DOUBTED = re.compile(rf" ?{re.escape(MARK)}|.{{0,{len(MARK)}}}… \(cut\)")
+# These say how the answer was fetched or cut, and nothing about the data.
+BOOKKEEPING = {"arguments", "result_id", "offset", "page_size", "sql"}
+# Small numbers appear in honest queries and their results alike: LIMIT 5, and a count of 5.
+LARGEST_COINCIDENCE = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    value: float
+    source: Source | None = None  # None: the user's own words
+    name: str = ""  # of its column or key
+    percent: bool = False  # whether 12 can mean 12%
+    formula: str = ""
+
+
+@dataclass(eq=False)
+class Row:
+    cells: dict[int | str, Fact] = field(default_factory=dict)
+    mentions: list[Fact] = field(default_factory=list)  # numbers inside its text
+    labels: list[str] = field(default_factory=list)  # what an answer may call it, folded
+    dates: list[str] = field(default_factory=list)  # its dates, likewise
+
+    @property
+    def facts(self) -> list[Fact]:
+        return [*self.cells.values(), *self.mentions]
+
+
+@dataclass(eq=False)
+class Table:
+    """The rows that were shown of a result, a JSON list of objects, or one object."""
+
+    rows: dict[int, Row] = field(default_factory=dict)
+    size: int = 1
+
+    @property
+    def complete(self) -> bool:
+        return len(self.rows) == self.size
+
+    @cached_property
+    def columns(self) -> list[list[Fact]]:
+        keys = dict.fromkeys(key for row in self.rows.values() for key in row.cells)
+        return [[row.cells[key] for row in self.rows.values() if key in row.cells] for key in keys]
+
+
+@dataclass
+class Evidence:
+    tables: dict[object, Table] = field(default_factory=dict)
+    stated: list[Fact] = field(
+        default_factory=list
+    )  # the user's words, row counts, approved writes
+    limits: set[float] = field(default_factory=set)  # queries' thresholds, and caps on their rows
+
+    @property
+    def rows(self) -> list[Row]:
+        return [row for table in self.tables.values() for row in table.rows.values()]
+
+    @property
+    def facts(self) -> list[Fact]:
+        return [*self.stated, *(fact for row in self.rows for fact in row.facts)]
+
+    def add_words(self, text: str, source: Source | None = None) -> None:
+        self.stated += _mentions(text, source)
+
+    def add_execution(self, execution: Execution, results: Mapping[str, Result]) -> None:
+        source = {"execution_id": str(execution.pk), "result_id": None, "row": None, "column": None}
+        asked = " ; ".join(_leaves(execution.arguments))
+        reader = _Reader(self, results, source, _numbers(asked))
+        if execution.tool == "calculate" and execution.output:
+            result = float(json.loads(execution.output)["result"])
+            self.stated.append(Fact(result, source, percent=True))
+            return
+        if _was_approved(execution):
+            self.add_words(asked, source)
+        if execution.status == Status.SUCCEEDED:
+            self.limits.update(map(float, THRESHOLD.findall(asked)))
+            reader.read(_parsed(execution.output))
+        elif execution.error:
+            reader.read(execution.error["detail"])
+
+
+@dataclass(frozen=True)
+class _Reader:
+    """Reads one tool's output into the evidence."""
+
+    evidence: Evidence
+    results: Mapping[str, Result]
+    source: Source
+    echoes: frozenset[float]  # the model's own numbers, which the tool may only be repeating
+    depth: int = 0
+
+    def read(self, value: Any, name: str = "") -> None:
+        if self.depth > DEEPEST:
+            return
+        if isinstance(value, dict) and _is_preview(value):
+            self._read_preview(value)
+            return
+        items = value if isinstance(value, list) else [value]
+        if len(items) > 1:
+            self.evidence.stated.append(Fact(len(items), self.source | {"column": name or None}))
+        table = self.evidence.tables[object()] = Table(size=len(items))
+        for at, item in enumerate(items):
+            table.rows[at] = self._read_record(item if isinstance(item, dict) else {name: item})
+
+    def _read_record(self, record: dict[str, Any]) -> Row:
+        echoes = self.echoes | _numbers(" ; ".join(_leaves(record.get("arguments"))))
+        reader, row = replace(self, echoes=echoes, depth=self.depth + 1), Row()
+        for key, value in record.items():
+            unchecked = key == "answer" and record.get("status") in UNFINISHED  # still a draft
+            if key in BOOKKEEPING or unchecked or (key, value) == ("row_count", 1):
+                continue
+            value = _parsed(value) if isinstance(value, str) else value
+            if isinstance(value, dict | list):
+                reader.read(value, key)
+            else:
+                reader._read_cell(row, key, key, value, self.source | {"column": key or None})
+        return row
+
+    def _read_preview(self, preview: dict[str, Any]) -> None:
+        result_id, size = preview["result_id"], preview["row_count"]
+        source = self.source | {"result_id": result_id}
+        if result := self.results.get(result_id):
+            # A saved query's text is the admin's, and read_result's arguments hold no query.
+            own_sql = "" if result.query.get("saved_query") else result.query.get("sql", "")
+            large = (n for n in self.echoes | _numbers(own_sql) if n > LARGEST_COINCIDENCE)
+            reader, columns = replace(self, echoes=frozenset(large)), result.columns
+        else:  # it has expired, or is another system's
+            reader, columns = self, [Column(str(name)) for name in preview["columns"]]
+        if all(column.constant for column in columns):
+            return
+        if result_id not in self.evidence.tables and size != 1 and size not in reader.echoes:
+            if preview.get("truncated"):  # a cap is no total
+                self.evidence.limits.add(size)
+            else:
+                self.evidence.stated.append(Fact(size, source))
+        table = self.evidence.tables.setdefault(result_id, Table(size=size))
+        for number, values in enumerate(preview["rows"], preview.get("offset", 0)):
+            row = table.rows[number] = Row()
+            for at, (column, value) in enumerate(zip(columns, values, strict=False)):
+                if not column.constant:
+                    place = source | {"row": number, "column": column.name}
+                    reader._read_cell(row, at, column.name, value, place)
+                elif size > 1 and isinstance(value, str) and not AMOUNT.fullmatch(value):
+                    row.labels.append(fold(value))  # a bucket, such as "18-24"
+
+    def _read_cell(self, row: Row, key: int | str, name: str, value: Any, source: Source) -> None:
+        if value is None or isinstance(value, bool):
+            return
+        text = value if isinstance(value, str) else to_json(value)
+        if isinstance(value, float) or PLAIN_NUMBER.fullmatch(text):
+            if wording.IDENTIFIER_NAME.search(name):
+                row.labels.append(text)
+            elif abs(number := float(text)) not in self.echoes:
+                percent = "." in text or bool(wording.PERCENT_NAME.search(name))
+                row.cells[key] = Fact(number, source, name, percent)
+            return
+        if date := ISO_DATE.match(text):
+            row.dates += _date_labels(date)
+            return
+        if len(text) <= LONGEST_LABEL and not AMOUNT.fullmatch(text) and not self._echoed(text):
+            row.labels.append(fold(text))
+        row.mentions += (f for f in _mentions(text, source) if f.value not in self.echoes)
+
+    def _echoed(self, text: str) -> bool:
+        return bool(self.echoes) and not self.echoes.isdisjoint(_numbers(text))
+
+
+def fold(text: str) -> str:
+    return " ".join(text.casefold().replace("*", "").split())
+
+
+def _mentions(text: str, source: Source | None) -> list[Fact]:
+    if text.startswith(('{"', "[[", "[{")):  # JSON that was cut short: commas part its numbers
+        text = re.sub(r",(?=[\d-])", " ; ", text)
+    return [
+        Fact(reading.value, source, "%" if reading.percent else "", reading.percent)
+        for quantity in quantities_in(text)
+        if not DOUBTED.match(text, quantity.end)
+        for reading in quantity.readings[:1]
+    ]
+
+
+def _numbers(text: str) -> frozenset[float]:
+    written = (quantity.value for quantity in quantities_in(text))
+    return frozenset([*written, *map(float, LITERAL.findall(wording.NOT_NUMBERS.sub(" ", text)))])
+
+
+def _leaves(value: Any) -> Iterable[str]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(item)
+    elif value is not None:
+        yield str(value)
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text) if text.startswith(("{", "[")) else text
+    except (ValueError, RecursionError):
+        return text
+
+
+def _is_preview(value: dict[str, Any]) -> bool:
+    shape = {"result_id": str, "row_count": int, "columns": list, "rows": list}
+    return (
+        all(isinstance(value.get(key), kind) for key, kind in shape.items())
+        and all(isinstance(row, list) for row in value["rows"])
+        and isinstance(value.get("offset", 0), int)
+    )
+
+
+def _was_approved(execution: Execution) -> bool:
+    """By a person; or by the admin's policy, for a write that has gone through."""
+    if execution.decided_by:
+        return execution.status != Status.REJECTED
+    return bool(execution.fingerprint) and execution.status == Status.SUCCEEDED
+
+
+def _date_labels(date: re.Match[str]) -> list[str]:
+    month = int(date[1])
+    name = wording.MONTHS.lower().split()[month - 1]
+    if not date[2]:
+        return [date[0], f"{month}月", name, name[:3]]
+    day = int(date[2])
+    written = [f"{month}月{day}日", f"{month}/{day}", f"{name} {day}", f"{name[:3]} {day}"]
+    return [date[0], date[0][5:], f"{day} {name}", f"{day} {name[:3]}", *written]

@@ -1,0 +1,245 @@
+"""Finding the quantities in a Markdown text."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from conversations.figures import numerals, wording
+from conversations.figures.numerals import DIGITS, ENGLISH, HAN, MIXED, PARTS, SCALES
+
+NEARBY = 40  # characters either side that can bear on a number
+LONGEST_NUMBER = 40
+HALF_WIDTH = str.maketrans("０１２３４５６７８９％．＄￥＋－", "0123456789%.$¥+-")
+FULL_WIDTH_SEPARATOR = re.compile("(?<=[０-９])，(?=[０-９]{3})")
+
+_SCALE = (
+    r"万亿|[十百千]万|[万萬亿億]|千(?![克米瓦卡])|(?:hundred|thousand|[mb]illion|trillion|[mb]n)\b"
+)
+NUMBER = re.compile(
+    rf"百分之(?P<percent>{HAN}|{DIGITS})|(?P<parts>{HAN})分之(?P<taken>{HAN})"
+    rf"|(?P<tenths>[1-9一二两三四五六七八九])成(?![本功交员为])(?P<hundredths>[一二三四五六七八九半])?"
+    rf"|\b(?P<count>one|two|three|four|nine|a)[ -](?P<part>{'|'.join(PARTS)})s?(?= of\b)"
+    rf"|(?:[$€£¥] ?)?(?:(?P<mixed>{MIXED})|(?P<digits>{DIGITS}|(?<![\w.])(?<=[ $])\.\d+)"
+    rf"(?:(?P<gap>\**[ 多余]?)(?P<scale>{_SCALE}|(?<=\d)[kmbw]\b))?)(?: ?%)?"
+    rf"|(?P<han>{HAN})|(?P<english>{ENGLISH})",
+    re.ASCII | re.IGNORECASE,
+)
+HEADING_SCALE = re.compile(
+    r"[(（/] ?[$¥€£]?(万|亿|千|百万|k|m|thousand|million)(?:s|美?元|[人件单次])? ?(?:[)）]|$)", re.I
+)
+TABLE_RULE = re.compile(r"(?=.*\|)[ |:]*-[ |:-]*")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One thing that a written number can mean."""
+
+    value: float
+    step: float  # the unit of its last digit
+    percent: bool = False
+
+    def times(self, scale: float) -> "Reading":
+        return replace(self, value=self.value * scale, step=self.step * scale)
+
+
+@dataclass(frozen=True)
+class Quantity:
+    start: int
+    end: int
+    text: str
+    readings: tuple[Reading, ...]  # the likeliest first
+    before: str  # the text on either side, within its sentence
+    after: str
+    sentence: tuple[int, int]
+    scale: float = 1  # of its k or 万
+    framing: bool = False  # "top 5", "3 options": it states nothing about the data
+
+    @property
+    def value(self) -> float:
+        return self.readings[0].value
+
+    @property
+    def bound(self) -> int:
+        """1 for "over 500", -1 for "under 500", otherwise 0."""
+        if wording.UNDER_BEFORE.search(self.before) or wording.UNDER_AFTER.match(self.after):
+            return -1
+        over = wording.OVER_BEFORE.search(self.before) or wording.OVER_AFTER.match(self.after)
+        return int(bool(over or "多" in self.text or "余" in self.text))
+
+    def interval(self, reading: Reading) -> tuple[float, float]:
+        """The true values of which this would be an honest rendering."""
+        value, step, bound = reading.value, reading.step, self.bound
+        digits = str(round(value / step))
+        zeros = step * 10 ** (len(digits) - len(digits.rstrip("0")))  # 100 for 7,200
+        margin = step / 2
+        if wording.ABOUT_BEFORE.search(self.before) or wording.ABOUT_AFTER.match(self.after):
+            margin = max(margin, min(zeros / 2, value / 20))
+        elif value / step >= 1000 and step >= 1 and zeros >= 100 * step:
+            margin = min(zeros, step * 10 ** (len(digits) - 2)) / 2
+        reach = max(margin, min(zeros, value / 4))
+        low = value - (reach if bound < 0 else step / 2 if bound else margin)
+        high = value + (reach if bound > 0 else step / 2 if bound else margin)
+        return low - value * 1e-12, high + value * 1e-12
+
+
+def statistics_in(text: str) -> list[Quantity]:
+    return [quantity for quantity in quantities_in(text) if not quantity.framing]
+
+
+def quantities_in(text: str) -> list[Quantity]:
+    """In order. Dates, times, list numbers, identifiers, code and addresses are left out."""
+    plain = FULL_WIDTH_SEPARATOR.sub(",", text).translate(HALF_WIDTH)
+    if not NUMBER.search(plain):
+        return []
+    numbers = wording.NOT_NUMBERS.sub(lambda match: "\0" * len(match[0]), plain)
+    stops = [0, *(match.end() for match in wording.SENTENCE_END.finditer(plain)), len(plain)]
+    headings = dict(_headings(plain))
+    cells = list(headings)
+    found = []
+    for match in NUMBER.finditer(numbers):
+        start, end = match.span()
+        if "*" in (match["gap"] or ""):  # a mark must not swallow half of the emphasis
+            end = match.end("digits")
+        at = bisect_left(stops, start + 1)
+        first, last = stops[at - 1], stops[at]
+        before = plain[max(first, start - NEARBY) : start]
+        after = plain[match.end() : min(last, end + NEARBY)]
+        cell = bisect_left(cells, start + 1)
+        heading = headings[cells[cell - 1]] if cell else ""
+        if readings := _readings(match, before, after, heading):
+            quantity = Quantity(start, end, text[start:end], readings, before, after, (first, last))
+            scale = SCALES.get((match["scale"] or "").lower(), 1)
+            found.append(replace(quantity, scale=scale, framing=_frames(quantity, match, plain)))
+    for at, (low, high) in enumerate(pairwise(found.copy())):
+        between = (
+            "between" in low.before.lower() and plain[low.end : high.start].strip("$ ") == "and"
+        )
+        if between or wording.RANGE.fullmatch(plain, low.end, high.start):
+            found[at : at + 2] = _as_range(found[at], high)
+    return found
+
+
+def _headings(text: str) -> Iterator[tuple[int, str]]:
+    """Where each table cell starts, with its column's heading; and "" where a row ends."""
+    names: list[str] = []
+    previous, position = "", 0
+    for line in text.split("\n"):
+        if TABLE_RULE.fullmatch(line):
+            names = [name.strip(" *") for name in previous.split("|")]
+        elif "|" not in line:
+            names = []
+        elif names:
+            starts = [0, *(bar.end() for bar in re.finditer(r"\|", line))]
+            yield from zip((position + start for start in starts), names, strict=False)
+            yield position + len(line), ""
+        previous, position = line, position + len(line) + 1
+
+
+def _readings(match: re.Match[str], before: str, after: str, heading: str) -> tuple[Reading, ...]:
+    if len(match[0]) > LONGEST_NUMBER * (3 if match["english"] else 1):
+        return ()
+    if share := _share(match):
+        return (share,)
+    percent = match[0].endswith("%") or bool(wording.PERCENT.match(after))
+    if match["english"]:
+        reading = Reading(*numerals.read_english(match[0]), percent)
+        counted = percent or before.lower().endswith(("only ", "just ", "exactly "))
+        return (reading,) if match[0].lower() != "one" or counted else ()
+    if match["han"] or match["mixed"]:
+        reading = Reading(*numerals.read_han(match["han"] or match["mixed"]), percent)
+        return (reading,) if match["mixed"] or _counts(match[0], before, after) else ()
+    reading = Reading(*numerals.read_digits(match["digits"]), percent)
+    if scale := (match["scale"] or "").lower():
+        scaled = reading.times(SCALES[scale])
+        return (scaled, reading) if match["scale"] in "mW" else (scaled,)  # metres, watts
+    if match[0].isdigit() and _names_something(match[0], before, after, heading):
+        return ()
+    if percent:  # "points" are not always percentage points
+        return (reading, replace(reading, percent=False)) if "t" in after[:6] else (reading,)
+    if "%" in heading:
+        return replace(reading, percent=True), reading
+    if unit := HEADING_SCALE.search(heading):
+        return (reading.times(SCALES[unit[1].lower()]),)
+    return (reading,)
+
+
+def _share(match: re.Match[str]) -> Reading | None:
+    """百分之二十七, 四分之一, 七成 or "two thirds", as a percentage."""
+    if written := match["percent"]:
+        read = numerals.read_digits if written[0].isdigit() else numerals.read_han
+        return Reading(*read(written), percent=True)
+    if match["tenths"]:
+        tenths, more = numerals.read_han(match["tenths"])[0], match["hundredths"]
+        value = 10 * tenths + numerals.HAN_DIGITS.get(more, 5 if more else 0)
+        return Reading(value, 2 if more else 10, percent=True)
+    if match["parts"]:
+        taken, parts = numerals.read_han(match["taken"])[0], numerals.read_han(match["parts"])[0]
+    elif match["part"]:
+        taken, parts = numerals.WORDS.get(match["count"].lower(), 1), PARTS[match["part"].lower()]
+    else:
+        return None
+    return Reading(100 * taken / parts, min(4, 20 / parts), percent=True) if parts else None
+
+
+def _counts(written: str, before: str, after: str) -> bool:
+    """Chinese numerals are mostly parts of words: 一下, 十分, 三亚, 两者."""
+    counted = wording.COUNTED_AFTER.match(after.lstrip("多余")) or wording.PERCENT.match(after)
+    if len(written) > 1:
+        large = written[-1] in "万亿" or (len(written) > 2 and wording.STATED_BEFORE.search(before))
+        is_number = any(char in SCALES or char == "点" for char in written)
+        return is_number and bool(counted or large)
+    stated = counted and wording.STATED_BEFORE.search(before)
+    return bool(stated) and (written != "一" or before.endswith(("只有", "仅有", "共有", "共")))
+
+
+def _names_something(digits: str, before: str, after: str, heading: str) -> bool:
+    """A year, or a cell in a column of identifiers or dates."""
+    if wording.IDENTIFIER_NAME.search(heading) or wording.DATE_NAME.search(heading):
+        return True
+    if not wording.YEAR.fullmatch(digits) or wording.COUNTED_AFTER.match(after):
+        return False
+    in_later_column = heading and before.strip(" |*") and after.lstrip(" *").startswith("|")
+    return not (in_later_column or wording.COUNTED_BEFORE.search(before))
+
+
+def _frames(quantity: Quantity, match: re.Match[str], text: str) -> bool:
+    value, before, after = quantity.value, quantity.before, quantity.after
+    if value > 1000 or value % 1:
+        return False
+    is_round = value <= 10 or value % 5 == 0 or value % 12 == 0 or value == 14
+    definite = wording.DEFINITE_BEFORE.search(before)
+    proposed = (
+        wording.QUESTION_AFTER.match(text, quantity.end, quantity.end + 3 * NEARBY)
+        or wording.ADVICE_BEFORE.search(before)
+        or (quantity.bound and wording.EXAMPLE_BEFORE.search(before))
+    )
+    if is_round and proposed and not definite:
+        return True
+    if quantity.readings[0].percent or not quantity.text[0].isalnum():
+        return False
+    return any(
+        (
+            wording.PERIOD.match(after) and wording.PERIOD_BEFORE.search(before),
+            value <= 100 and wording.SELECTION_BEFORE.search(before),
+            is_round and wording.ATTRIBUTE_AFTER.match(after),
+            wording.AGE_AFTER.match(after) and not wording.AVERAGE.search(before),
+            value <= 12 and definite and not match["digits"],
+            value <= 10 and wording.DISCOURSE_AFTER.match(after),
+            value <= 5 and wording.FEW_BEFORE.search(before),
+        )
+    )
+
+
+def _as_range(low: Quantity, high: Quantity) -> tuple[Quantity, Quantity]:
+    """In "10~20万" and "5-9%" the second number's scale or sign may serve both."""
+    own, other = low.readings[0], high.readings[0]
+    readings = low.readings
+    if low.text[-1].isdigit():
+        shared = replace(own.times(high.scale), percent=other.percent)
+        if shared != own:
+            readings = (shared, own) if shared.value <= other.value else (own, shared)
+    framing = (low.framing or high.framing) and max(own.value, other.value) <= 100
+    low = replace(low, readings=readings, framing=low.framing or framing)
+    return low, replace(high, before=low.before, framing=high.framing or framing)
