@@ -37,6 +37,7 @@ def card_for(viewer: User, execution: Json) -> Json:
         "may_approve": own != needs_second,
         "is_action": not execution["duplicate_of"]
         and (execution["approval"] != Approval.NONE or writes_elsewhere),
+        "is_batch": execution["tool"] == "for_each_row" and bool(execution["card"]),
         "subject": _subject(arguments),
         "exact": [(name, exactly(value)) for name, value in arguments.items()],
     }

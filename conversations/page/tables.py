@@ -1,7 +1,8 @@
-"""Rows, a page at a time: a result's, and those behind a figure."""
+"""Rows, a page at a time: a result's, a batch's, and those behind a figure."""
 
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 from uuid import UUID
 
 from django.http import HttpRequest
@@ -9,12 +10,15 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from conversations.models import Turn
+from conversations.page.cards import exactly
 from conversations.page.parts import Json, number_in, part
 from conversations.page.views import visible_execution
 from tools.errors import Refusal
 from tools.masking import vault
-from tools.presenting import execution_for
+from tools.models import Status
+from tools.presenting import execution_for, present_execution
 from tools.results import cells, store
+from tools.results.models import Column
 from tools.users import User
 from tools.values import shorten
 
@@ -57,16 +61,46 @@ def result(request: HttpRequest, user: User, result_id: UUID) -> Json:
         "pager": pager,
         "rows": [
             [
-                {
-                    "text": None if value is None else shorten(cells.as_text(value), CELL_LENGTH),
-                    "numeric": column.numeric,
-                    "marked": at == marked and column.name == request.GET.get("column"),
-                }
+                _cell(column, value, at == marked and column.name == request.GET.get("column"))
                 for column, value in zip(result.columns, row, strict=True)
             ]
             for at, row in enumerate(rows, pager.offset)
         ],
     }
+
+
+def _cell(column: Column, value: Any, marked: bool) -> Json:
+    text = "" if value is None else shorten(cells.as_text(value), CELL_LENGTH)
+    if isinstance(value, float):
+        text = f"{value:.15g}"  # a float holds no more; beyond that, 2328.6 ends in …0004
+    elif column.type == "datetime":
+        text = text.replace("T", " ")[: len("2030-01-31 09:00:00")]
+    return {"text": text, "null": value is None, "numeric": column.numeric, "marked": marked}
+
+
+@part("chat/batch_rows.html")
+def batch_rows(request: HttpRequest, user: User, execution_id: UUID) -> Json:
+    """The rows frozen for approval; once they have been started, the receipt."""
+    batch = visible_execution(user, execution_id)
+    status, offset = request.GET.get("status"), number_in(request, "offset")
+    rows: list[Any]
+    if batch.attachment:
+        calls = batch.children.order_by("position")
+        calls = calls.filter(status=status) if status in Status.values else calls
+        pager = Pager.at(offset, calls.count())
+        rows = [
+            {"arguments": call.arguments, "call": present_execution(call)}
+            for call in calls[pager.offset : pager.end]
+        ]
+    else:
+        frozen = batch.card.get("frozen", {}).get("rows", [])
+        pager = Pager.at(offset, len(frozen))
+        rows = frozen[pager.offset : pager.end]
+    rows = vault.reveal(rows, owner_id=batch.user_id, viewer=user)
+    names = list(dict.fromkeys(name for row in rows for name in row["arguments"]))
+    for row in rows:
+        row["values"] = [exactly(row["arguments"].get(name, "")) for name in names]
+    return {"names": names, "rows": rows, "pager": pager, "receipt": bool(batch.attachment)}
 
 
 @part("chat/figure.html")

@@ -1,17 +1,19 @@
 from django.urls import path
 
-from conversations.page import tables, views
+from conversations.page import planned, tables, views
 
 urlpatterns = [
     path("", views.home, name="home"),
     path("chat/new/", views.new_chat, name="new_chat"),
     path("chat/<uuid:session_id>/", views.chat, name="chat"),
     path("approvals/", views.approvals, name="approvals"),
+    path("api/sessions/<uuid:session_id>/retry-rows/", planned.RetryRows.as_view()),
     # Pieces of HTML that the page fetches for itself.
     path("parts/sidebar/", views.sidebar, name="sidebar"),
     path("parts/banners/", views.banners, name="banners"),
     path("parts/sessions/<uuid:session_id>/before/<int:number>/", views.earlier, name="earlier"),
     path("parts/executions/<uuid:execution_id>/", views.card, name="card"),
+    path("parts/executions/<uuid:execution_id>/rows/", tables.batch_rows, name="batch_rows"),
     path("parts/results/<uuid:result_id>/", tables.result, name="result_table"),
     path("parts/turns/<uuid:turn_id>/figures/<int:index>/", tables.figure, name="figure"),
 ]

@@ -1,6 +1,6 @@
 // Tool cards and their tables, in the chat and in the approvals inbox.
 
-import { $, $$, actions, copy, openForm, parse, regularly, request, speak, toast, words } from "./core.js";
+import { $, $$, actions, copy, openForm, parse, quietly, regularly, request, speak, toast, words } from "./core.js";
 import { refreshSidebar } from "./frame.js";
 
 export const AT_WORK = '.call:is([data-status="queued"], [data-status="running"])';
@@ -15,14 +15,22 @@ export function placeCard(card, list) {
     const age = version - old.dataset.version;
     if (age < 0 || (age === 0 && status === old.dataset.status)) return;
     const hadFocus = old.contains(document.activeElement);
-    for (const opened of $$("details[data-keep][open]", old)) {
-      const twin = $(`details[data-keep="${opened.dataset.keep}"]`, card);
-      if (twin) twin.open = true;
-    }
+    keepUnfolded(old, card);
     old.replaceWith(card);
     if (hadFocus) $(".action, summary", card).focus({ preventScroll: true });
   }
   if ($(".action", card) && status !== old?.dataset.status) speak($("header", card).textContent);
+}
+
+/** What the reader has unfolded stays so, and a batch's receipt stays on its page. */
+function keepUnfolded(old, card) {
+  const [before, after] = [old, card].map((each) => $("details[data-keep]", each));
+  if (!before?.open || !after) return;
+  after.open = true;
+  const rows = $("page-part", before);
+  if (!rows) return;
+  $("page-part", after)?.replaceWith(rows);
+  rows.load().catch(quietly);
 }
 
 async function refreshCard(card) {
@@ -47,6 +55,11 @@ Object.assign(actions, {
     const order = button.parentElement.ariaSort; // none, ascending, descending, and round again
     const sort = order === "descending" ? "" : button.value;
     return button.closest("page-part").load({ sort, descending: order === "ascending" ? 1 : "", offset: 0 });
+  },
+  filterRows(button) {
+    const receipt = $("details[data-keep]", button.closest(".call"));
+    receipt.open = true;
+    return $("page-part", receipt).load({ status: button.value, offset: 0 });
   },
   copyQuery: (button) => copy($("pre", button.closest("details")).textContent),
   openProposal(button) {

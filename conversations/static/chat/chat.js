@@ -25,8 +25,8 @@ function start() {
       refreshSidebar();
       setTimeout(() => thread.isShown(clientId) || reconnect(), ECHO_WITHIN);
     },
-    onRefused({ text, name }, error) {
-      if (!name) setDraft([text, box.value].filter(Boolean).join("\n\n")); // typed, not a saved query
+    onRefused({ url, body }, error) {
+      if (url.endsWith("/turns/")) setDraft([body.text, box.value].filter(Boolean).join("\n\n"));
       refuse(error.message);
     },
     onSignedOut,
@@ -156,6 +156,7 @@ Object.assign(actions, {
     if (!touch) box.focus();
   },
   suggest: (button) => ask(button.textContent),
+  retryRows: (button) => post("retry-rows", { text: button.textContent, execution_id: button.value }),
   askAgain: (button) => ask(questionOf(button)),
   edit(button) {
     setDraft([box.value, questionOf(button)].filter(Boolean).join("\n\n"));

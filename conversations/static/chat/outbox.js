@@ -60,7 +60,7 @@ export class Outbox {
         throw error;
       }
       bubble?.remove();
-      this.onRefused(body, error);
+      this.onRefused({ url, body }, error);
     }
     this.#items = this.#items.filter((item) => item.body.client_id !== body.client_id);
   }

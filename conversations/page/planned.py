@@ -1,0 +1,43 @@
+"""Turns that a button starts. They make one planned call, and ask no model."""
+
+from typing import Any
+from uuid import UUID
+
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from conversations import actions
+from conversations.api import TurnSerializer
+from tools.api import user_of, validated
+from tools.models import Execution
+
+ACCEPTED = {status.HTTP_202_ACCEPTED: TurnSerializer}
+
+
+class BatchRetry(serializers.Serializer):
+    execution_id = serializers.UUIDField()
+    client_id = serializers.CharField(max_length=100, default="")
+
+
+class RetryRows(APIView):
+    @extend_schema(request=BatchRetry, responses=ACCEPTED)
+    def post(self, request: Request, session_id: UUID) -> Response:
+        """Propose a batch again. Its new card leaves out the rows that are done or in doubt."""
+        given = validated(BatchRetry, request.data)
+        batches = Execution.objects.filter(user=user_of(request), tool="for_each_row")
+        batch = get_object_or_404(batches, pk=given["execution_id"])
+        call = {"tool": batch.tool, "arguments": batch.arguments | {"repeat": False}}
+        text = _("Retry the rows that were not done")
+        return _start(request, session_id, text, given["client_id"], call)
+
+
+def _start(
+    request: Request, session_id: UUID, text: str, client_id: str, call: dict[str, Any]
+) -> Response:
+    turn = actions.ask(user_of(request), session_id, text, client_id, planned_call=call)
+    return Response(TurnSerializer(turn).data, status.HTTP_202_ACCEPTED)
