@@ -21,7 +21,7 @@ register.simple_tag(render, name="markdown")
 
 @register.simple_tag
 def icon(name: str) -> SafeString:
-    svg = '<svg class="icon {name}" aria-hidden="true"><use href="{sprite}#{name}"/></svg>'
+    svg = '<svg class="icon icon-{name}" aria-hidden="true"><use href="{sprite}#{name}"/></svg>'
     return format_html(svg, sprite=static("chat/icons.svg"), name=name)
 
 

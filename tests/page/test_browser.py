@@ -1,0 +1,247 @@
+"""The page in Chromium, against a real web process and worker."""
+
+import threading
+
+from django.contrib.sessions.models import Session as Login
+from playwright.sync_api import expect
+
+from conversations import actions
+from conversations.models import Notice, Session, Turn
+from tests.page.tab import Tab
+from tests.support.model import FOLLOW_UPS, calls, fails, says
+from tests.support.waiting import wait_for
+from tools.models import ToolPolicy
+
+MARKUP = '<img src=x onerror="throw 1"><b>bold</b>'
+LONG_ID = 1234567890123456789
+
+
+def test_an_answer_streams_survives_a_reload_and_leads_to_a_follow_up(tab, model, site, user):
+    middle, end = threading.Event(), threading.Event()
+    pieces = ["**结论", "：**退款率上升\n\n$12 to", middle, " $15，3~5天", end, "，10~20件"]
+    model.script(says(*pieces, thinking="Let me 🤔 see"), says("By channel, then."))
+
+    tab.ask(MARKUP)
+    expect(tab.answer).to_have_text("结论：退款率上升 $12 to")
+    tab.page.reload()
+    other = Tab(tab.page.context.new_page(), site, user, "/")
+    middle.set()
+    for each in (tab, other):
+        expect(each.answer).to_have_text("结论：退款率上升 $12 to $15，3~5天")
+    other.page.close()
+    end.set()
+
+    tab.finished()
+    expect(tab.answer).to_have_text("结论：退款率上升 $12 to $15，3~5天，10~20件")
+    expect(tab.answer.locator("strong")).to_have_text("结论：")
+    expect(tab(".thinking p")).to_be_hidden()
+    tab(".thinking summary").click()
+    expect(tab(".thinking p")).to_have_text("Let me 🤔 see")
+    expect(tab("img, b")).to_have_count(0)
+
+    tab.button(FOLLOW_UPS[0]).click()
+    expect(tab.answer).to_have_text("By channel, then.")
+    assert model.requests[-1].question.startswith(FOLLOW_UPS[0])
+
+
+def test_stop_keeps_the_text_and_retry_carries_on(tab, model):
+    model.script(says("So far", threading.Event()), fails(401), says("All of it."))
+    tab.ask()
+    expect(tab.answer).to_have_text("So far")
+
+    tab.button("Stop").click()
+
+    expect(tab(".outcome")).to_contain_text("Stopped.")
+    expect(tab.answer).to_have_text("So far")
+    expect(tab.button("Stop")).to_be_hidden()
+    tab.button("Retry").click()
+    expect(tab(".outcome")).to_contain_text("Ask an admin")
+    tab.button("Retry").click()
+    expect(tab.answer).to_have_text("All of it.")
+    expect(tab.turns).to_have_count(1)
+
+
+def test_the_enter_that_confirms_a_composition_does_not_send(tab, model):
+    model.script(says("你好"))
+    tab.box.fill("退款")
+    tab.box.dispatch_event("compositionend")
+    tab.box.dispatch_event("keydown", {"key": "Enter", "keyCode": 229, "isComposing": False})
+    tab.box.press("Shift+Enter")
+    tab.page.keyboard.insert_text("多少")
+    tab.box.press("Enter")
+
+    tab.finished()
+    assert Turn.objects.get().question == "退款\n多少"
+
+
+def test_a_question_outlives_a_reload_a_refusal_and_a_lost_connection(tab, model):
+    model.respond = lambda request: says("Got it.")
+    tab.box.fill("x" * 20_001)
+    tab.box.press("Enter")
+    expect(tab("#refusal")).to_contain_text("20,000 characters")
+    tab.page.reload()
+    expect(tab.box).to_have_value("x" * 20_001)
+    tab.ask("First")
+    tab.finished()
+
+    busy = {"code": "rate_limited", "detail": "Wait a moment."}
+    tab.page.route("**/turns/", lambda route: route.fulfill(status=429, json=busy), times=1)
+    tab.box.fill("Second")
+    tab.box.press("Enter")
+    expect(tab("#refusal")).to_have_text("Wait a moment.")
+    expect(tab.box).to_have_value("Second")
+
+    tab.page.route("**/turns/", lambda route: route.abort())
+    tab.box.press("Enter")
+    expect(tab("#outbox")).to_contain_text("Not sent yet", use_inner_text=True)
+    tab.page.reload()
+    expect(tab("#outbox .question")).to_have_text("Second")
+    # This time it arrives, and only the acknowledgement is lost.
+    tab.page.route("**/turns/", lambda route: (route.fetch(), route.abort()), times=1)
+    tab.finished(2)
+    tab.page.unroute("**/turns/")
+    tab.ask("Third")
+
+    tab.finished(3)
+    expect(tab(".question")).to_have_text(["First", "Second", "Third"])
+
+
+def test_a_dropped_socket_is_shown_and_heals(page, site, user, model):
+    sockets, down, end = [], threading.Event(), threading.Event()
+
+    def relay(socket):
+        if down.is_set():
+            return socket.close()
+        return sockets.append((socket, socket.connect_to_server()))
+
+    page.route_web_socket("**/ws/page/**", relay)
+    model.script(says("Before", end, " and after."))
+    tab = Tab(page, site, user)
+    tab.ask()
+    expect(tab.answer).to_have_text("Before")
+
+    down.set()
+    sockets[-1][0].close()
+    expect(tab("#offline")).to_be_visible()
+    end.set()
+    wait_for(Turn.objects.filter(closed=True).exists)
+    down.clear()
+
+    expect(tab.answer).to_have_text("Before and after.")
+    expect(tab("#offline")).to_be_hidden()
+    Login.objects.all().delete()
+    expect(tab("#signed-out")).to_be_visible()
+
+
+def test_scrolling_follows_the_answer_until_the_reader_leaves_the_end(tab, model):
+    more = threading.Event()
+    model.script(says("line\n\n" * 60 + "middle", more, "\n\nline" * 60 + "\n\nend"))
+    tab.ask()
+    expect(tab.page.get_by_text("middle", exact=True)).to_be_in_viewport()
+
+    tab("#scroller").evaluate("scroller => scroller.scrollTop = 100")
+    expect(tab("#to-end")).to_be_visible()
+    more.set()
+    tab.finished()
+
+    assert tab("#scroller").evaluate("scroller => scroller.scrollTop") == 100
+    tab("#to-end").click()
+    expect(tab.answer.get_by_text("end", exact=True)).to_be_in_viewport()
+
+
+def test_an_action_runs_once_approved_and_a_repeat_says_so(tab, model, receiver):
+    refund = calls("refund", url=receiver.url, order=str(LONG_ID))
+    model.script(refund, says("Refunded."), refund, says("Left alone."))
+    tab.ask("Refund it")
+    expect(tab(".action h2")).to_have_text(f"Refund 10 on order {LONG_ID}")
+    expect(tab(".action")).to_contain_text("Nothing happens unless it is approved by")
+    expect(tab.button("Stop")).to_be_hidden()
+    assert tab.accessibility_faults() == []
+    assert not receiver.received
+
+    tab.button("Approve").dblclick()
+
+    expect(tab.answer).to_have_text("Refunded.")
+    expect(tab(".action")).to_contain_text("Approved by mei.")
+    tab.ask("Again")
+    expect(tab(".action").last).to_contain_text("Exactly this was already done on")
+    tab.button("Reject").click()
+    expect(tab.answer).to_have_text("Left alone.")
+    assert len(receiver.received) == 1
+
+
+def test_a_second_person_approves_from_their_inbox(tab, model, receiver, make_user, site, browser):
+    ToolPolicy.objects.filter(name="refund").update(approval="second")
+    lin = make_user("lin")
+    model.script(calls("refund", url=receiver.url, order="7"), says("Refunded."))
+    tab.ask("Refund it")
+    expect(tab(".action")).to_contain_text("Waiting for a second person")
+    expect(tab.button("Approve")).to_have_count(0)
+
+    with browser.new_context() as context:
+        inbox = Tab(context.new_page(), site, lin, "/approvals/")
+        expect(inbox(".places .badge")).to_have_text("1")
+        expect(inbox(".action")).to_contain_text("Asked for by mei")
+        assert inbox.accessibility_faults() == []
+        inbox.button("Approve").click()
+        expect(inbox(".action header")).to_contain_text("Succeeded")
+
+    expect(tab.answer).to_have_text("Refunded.")
+    expect(tab(".action")).to_contain_text("Approved by lin.")
+
+
+def test_chats_are_found_renamed_archived_and_read_to_their_start(page, site, user):
+    session = actions.start_session(user, MARKUP)
+    Turn.objects.bulk_create(
+        Turn(session=session, user=user, number=n, client_id=n, question=f"Q{n}", **ANSWERED)
+        for n in range(1, 26)
+    )
+    Session.objects.update(turn_count=25)
+    Session.objects.create(user=user, title="Nightly report", turn_count=1, unread=True)
+    Notice.objects.create(user=user, key="k", text=MARKUP)
+    tab = Tab(page, site, user, "/")
+    chats = tab("#sessions li a")
+
+    expect(tab.turns).to_have_count(20)
+    tab.button("Show earlier messages").click()
+    expect(tab("#turns .question")).to_have_text([f"Q{n}" for n in range(1, 26)])
+    expect(tab("#earlier")).to_be_hidden()
+    expect(tab("#sessions .unread")).to_contain_text("Nightly report")
+    expect(tab("#banners")).to_have_text(MARKUP)
+    tab.button("Dismiss").click()
+    expect(tab("#banners .banner")).to_have_count(0)
+
+    tab("#search").fill("Q17")
+    expect(chats).to_have_text([MARKUP])
+    chats.hover()
+    tab.button("Rename").click()
+    page.keyboard.press("Control+A")
+    page.keyboard.insert_text("退款")
+    page.keyboard.press("Enter")
+    expect(tab("#title")).to_have_text("退款")
+    chats.hover()
+    tab.button("Archive").click()
+    expect(chats).to_contain_text("Archived")
+    tab("#search").fill("")
+    expect(chats).to_contain_text("Nightly report")
+    tab.button("Archived chats").click()
+    expect(chats).to_have_text(["退款"])
+
+
+ANSWERED = {"status": "completed", "closed": True, "answer": "Yes."}
+
+
+def test_an_answer_is_copied_and_rated_with_a_comment(tab, model):
+    tab.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    model.script(says("**Yes.**"))
+    tab.ask()
+
+    tab.button("Copy the answer").click()
+    expect(tab("#toast")).to_have_text("Copied")
+    assert tab.page.evaluate("navigator.clipboard.readText()") == "**Yes.**"
+    tab.button("Bad answer").click()
+    tab("#feedback textarea").fill("Wrong week")
+    tab("#feedback .primary").click()
+
+    expect(tab("#feedback")).to_be_hidden()
+    assert Turn.objects.values_list("rating", "comment").get() == (-1, "Wrong week")
