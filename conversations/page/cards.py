@@ -1,12 +1,13 @@
 """A tool call as its card shows it."""
 
 import json
+from collections import Counter
 from typing import Any
 
 from conversations.page.parts import Json
 from tools.models import Status
 from tools.registry import Approval, Effect
-from tools.users import User
+from tools.toolbox import Toolbox
 
 # The argument that best says what a call is about, for the one line of a folded card.
 TELLING = ("sql", "query", "q", "search", "expression", "title", "name", "url")
@@ -22,14 +23,18 @@ LOOKS = {
 }
 
 
-def card_for(viewer: User, execution: Json) -> Json:
-    """`execution` is as `tools.presenting` gives it."""
+def card_for(toolbox: Toolbox, execution: Json) -> Json:
+    """For the toolbox's user. `execution` is as `tools.presenting` gives it."""
     status, arguments = Status(execution["status"]), execution["arguments"]
     icon, tone = LOOKS[status]
-    own = execution["user"] == viewer.get_username()
+    own = execution["user"] == toolbox.user.get_username()
     needs_second = execution["approval"] == Approval.SECOND
     writes_elsewhere = Effect(execution["effect"]).writes_elsewhere
+    tool, card = toolbox.tools.get(execution["tool"]), execution["card"]
+    exact = {name: exactly(value) for name, value in arguments.items()}
+    subject = _subject(arguments)
     return execution | {
+        "title": (tool and tool.title) or execution["title"],
         "icon": icon,
         "tone": tone,
         "status_label": status.label,
@@ -37,9 +42,11 @@ def card_for(viewer: User, execution: Json) -> Json:
         "may_approve": own != needs_second,
         "is_action": not execution["duplicate_of"]
         and (execution["approval"] != Approval.NONE or writes_elsewhere),
-        "is_batch": execution["tool"] == "for_each_row" and bool(execution["card"]),
-        "subject": _subject(arguments),
-        "exact": [(name, exactly(value)) for name, value in arguments.items()],
+        "is_batch": execution["tool"] == "for_each_row" and bool(card),
+        "subject": "" if subject in card.get("summary", "") else subject,
+        "exact": exact.items(),
+        "details_say_all": Counter(exact.values())
+        <= Counter(v for _, v in card.get("details", [])),
     }
 
 

@@ -2,8 +2,10 @@
 
 from typing import Any
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
 from django.shortcuts import get_object_or_404
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
@@ -14,7 +16,10 @@ from rest_framework.views import APIView
 from conversations import actions
 from conversations.api import TurnSerializer
 from tools.api import user_of, validated
+from tools.errors import Refusal, ToolError
+from tools.masking import vault
 from tools.models import Execution
+from tools.sql import saved
 
 ACCEPTED = {status.HTTP_202_ACCEPTED: TurnSerializer}
 
@@ -22,6 +27,36 @@ ACCEPTED = {status.HTTP_202_ACCEPTED: TurnSerializer}
 class BatchRetry(serializers.Serializer):
     execution_id = serializers.UUIDField()
     client_id = serializers.CharField(max_length=100, default="")
+
+
+class SavedQueryRun(serializers.Serializer):
+    name = serializers.CharField()
+    parameters = serializers.DictField(
+        child=serializers.CharField(allow_blank=True, max_length=1000), default=dict
+    )
+    client_id = serializers.CharField(max_length=100, default="")
+
+
+class RunSavedQuery(APIView):
+    @extend_schema(request=SavedQueryRun, responses=ACCEPTED)
+    def post(self, request: Request, session_id: UUID) -> Response:
+        """Run a saved query as a turn of this session."""
+        user, given = user_of(request), validated(SavedQueryRun, request.data)
+        if not (query := saved.queries_for(user).get(given["name"])):
+            raise Refusal("not_found", _("That saved query is gone. Choose another."), 404)
+        today = timezone.localdate(timezone=ZoneInfo(user.timezone))
+        try:
+            values = saved.values_for(query, given["parameters"], today)
+        except ToolError as error:
+            raise Refusal(error.code, error.detail) from None
+        shown = [f"{p.label or p.name}: {values[p.name]}" for p in query.parameters.all()]
+        # Later turns show this call to the model, so what was typed is masked like a question.
+        parameters = vault.mask(user, given["parameters"], vault.OWN_WORDS)
+        arguments = {"name": query.name, "parameters": parameters}
+        call = {"tool": "run_saved_query", "arguments": arguments}
+        return _start(
+            request, session_id, "\n".join([query.title, *shown]), given["client_id"], call
+        )
 
 
 class RetryRows(APIView):

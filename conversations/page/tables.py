@@ -1,7 +1,6 @@
 """Rows, a page at a time: a result's, a batch's, and those behind a figure."""
 
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 from uuid import UUID
 
@@ -17,7 +16,7 @@ from tools.errors import Refusal
 from tools.masking import vault
 from tools.models import Status
 from tools.presenting import execution_for, present_execution
-from tools.results import cells, store
+from tools.results import cells, paging, store
 from tools.results.models import Column
 from tools.users import User
 from tools.values import shorten
@@ -54,10 +53,16 @@ def result(request: HttpRequest, user: User, result_id: UUID) -> Json:
     result = store.open_result(user, result_id)
     marked, offset = number_in(request, "row"), number_in(request, "offset")
     pager = Pager.at(marked if offset is None else offset, result.row_count)
-    rows = islice(store.visible_rows(result, user, pager.offset), PAGE_ROWS)
+    sort, descending = number_in(request, "sort"), bool(request.GET.get("descending"))
+    rows = paging.page(result, user, pager.offset, PAGE_ROWS, sort, descending)
+    if sort is not None:
+        marked = None  # it names a place in the stored order
     return {
         "result": result,
         "query": vault.reveal(result.query, owner_id=user.pk),
+        "unmasked": vault.may_unmask(user, result.origin),
+        "sort": sort,
+        "descending": descending,
         "pager": pager,
         "rows": [
             [

@@ -19,6 +19,8 @@ from tools.errors import Refusal
 from tools.executor import decisions
 from tools.models import Execution
 from tools.presenting import execution_for
+from tools.sql import saved
+from tools.sql.models import Parameter
 from tools.users import User
 
 IDLE = timedelta(hours=24)
@@ -63,6 +65,7 @@ def _chat_page(request: HttpRequest, context: Json) -> HttpResponse:
         user.save(update_fields=["language"])
     context |= {
         "max_length": MAX_QUESTION_LENGTH,
+        "has_saved_queries": bool(saved.queries_for(user)),
         "no_model": not settings.MODEL,
         "small_model": settings.SMALL_MODEL,
     }
@@ -87,6 +90,17 @@ def sidebar(request: HttpRequest, user: User) -> Json:
 @part("chat/banners.html")
 def banners(request: HttpRequest, user: User) -> Json:
     return _banners(user)
+
+
+@part("chat/saved_queries.html")
+def saved_queries(request: HttpRequest, user: User) -> Json:
+    queries = saved.queries_for(user).values()
+    return {"queries": [(q, [(p, _initial(p)) for p in q.parameters.all()]) for q in queries]}
+
+
+def _initial(parameter: Parameter) -> str:
+    """A date field needs a real date, where the default may say "yesterday"."""
+    return parameter.default and str(saved.convert(parameter, "", timezone.localdate()))
 
 
 @part("chat/turns.html")

@@ -13,6 +13,7 @@ from conversations.markdown import render
 from conversations.page.cards import card_for
 from conversations.page.parts import Json
 from conversations.page.sidebar import sidebar_for
+from tools.toolbox import toolbox_for
 
 register = template.Library()
 
@@ -32,7 +33,10 @@ def sidebar(context: Any) -> Json:
 
 @register.simple_tag(takes_context=True, name="card_for")
 def card(context: Any, execution: Json) -> Json:
-    return card_for(context["user"], execution)
+    shared = context.render_context.dicts[0]  # one look-up for all the cards of a page
+    if "toolbox" not in shared:
+        shared["toolbox"] = toolbox_for(context["user"].pk)
+    return card_for(shared["toolbox"], execution)
 
 
 @register.filter

@@ -5,6 +5,9 @@ from playwright.sync_api import expect
 
 from tests.support.browser import sign_in
 
+MARKUP = '<img src=x onerror="throw 1"><b>bold</b>'
+LONG_ID = 1234567890123456789
+
 expect.set_options(timeout=30_000)
 
 

@@ -7,13 +7,12 @@ from playwright.sync_api import expect
 
 from conversations import actions
 from conversations.models import Notice, Session, Turn
-from tests.page.tab import Tab
+from tests.page.tab import LONG_ID, MARKUP, Tab
 from tests.support.model import FOLLOW_UPS, calls, fails, says
 from tests.support.waiting import wait_for
 from tools.models import ToolPolicy
 
-MARKUP = '<img src=x onerror="throw 1"><b>bold</b>'
-LONG_ID = 1234567890123456789
+ANSWERED = {"status": "completed", "closed": True, "answer": "Yes."}
 
 
 def test_an_answer_streams_survives_a_reload_and_leads_to_a_follow_up(tab, model, site, user):
@@ -226,9 +225,6 @@ def test_chats_are_found_renamed_archived_and_read_to_their_start(page, site, us
     expect(chats).to_contain_text("Nightly report")
     tab.button("Archived chats").click()
     expect(chats).to_have_text(["退款"])
-
-
-ANSWERED = {"status": "completed", "closed": True, "answer": "Yes."}
 
 
 def test_an_answer_is_copied_and_rated_with_a_comment(tab, model):

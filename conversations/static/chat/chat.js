@@ -86,6 +86,16 @@ async function checkBeat() {
   $("#silent-beat").hidden = (await request("/api/schedules/health/")).beat_alive;
 }
 
+async function showStarters() {
+  const { results } = await request("/api/starters/");
+  for (const question of results) {
+    const button = $(".starters").appendChild(document.createElement("button"));
+    button.dataset.click = "suggest";
+    button.textContent = question;
+  }
+  $("#no-data").hidden = results.length > 0;
+}
+
 // The composer
 
 function setDraft(text) {
@@ -157,6 +167,11 @@ Object.assign(actions, {
   },
   suggest: (button) => ask(button.textContent),
   retryRows: (button) => post("retry-rows", { text: button.textContent, execution_id: button.value }),
+  async runSaved(form) {
+    const { name, title } = form.dataset;
+    await post("saved-query", { text: title, name, parameters: Object.fromEntries(new FormData(form)) });
+    form.closest("dialog").close();
+  },
   askAgain: (button) => ask(questionOf(button)),
   edit(button) {
     setDraft([box.value, questionOf(button)].filter(Boolean).join("\n\n"));
@@ -211,5 +226,6 @@ $("#source").addEventListener("loaded", ({ target }) => $("mark", target)?.scrol
 if (session) start();
 setDraft(box.value || (localStorage.getItem(storageKey("draft")) ?? ""));
 if (!touch) box.focus();
+if ($("#welcome")) showStarters().catch(quietly);
 checkBeat().catch(quietly);
 regularly(30, () => Promise.all([$("#banners").load(), checkBeat()]));
