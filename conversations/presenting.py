@@ -35,6 +35,7 @@ def present_turn(turn: Turn, executions: Sequence[Execution] | None = None) -> d
         "rating": turn.rating,
         "comment": turn.comment,
         "unattended": turn.unattended,
+        "planned": turn.planned_call is not None,
         "retries": turn.retries,
         "epoch": turn.epoch,
         "created_at": turn.created_at.isoformat(),

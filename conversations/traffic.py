@@ -59,7 +59,7 @@ class Recorder:
         listener: Listener = lambda _: None,
     ) -> llm.Reply:
         is_round = purpose == ModelCall.Purpose.ROUND
-        target = endpoint(light=not is_round)
+        target = replace(endpoint(light=not is_round), headers={"X-Trace-Id": self.turn.trace_id})
         body = llm.request_body(target, messages, tools)
         call = ModelCall(
             turn=self.turn,

@@ -1,3 +1,4 @@
+# ruff: noqa: E402
 from typing import Any
 
 from channels.routing import ProtocolTypeRouter, URLRouter
@@ -6,13 +7,14 @@ from django.urls import path, re_path
 
 http = get_asgi_application()  # sets Django up, so it comes before our own imports
 
-from opsagent.accounts.sockets import refuse, signed_in  # noqa: E402
-
-from conversations.live.consumer import SessionConsumer  # noqa: E402  # isort: skip
-from conversations.live.hub import hub  # noqa: E402  # isort: skip
+from conversations.live.consumer import SessionConsumer
+from conversations.live.hub import hub
+from conversations.page.consumer import PageConsumer
+from opsagent.accounts.sockets import refuse, signed_in
 
 sockets: list[Any] = [
     path("ws/sessions/<uuid:session_id>/", SessionConsumer.as_asgi()),  # type: ignore[arg-type]
+    path("ws/page/<uuid:session_id>/", PageConsumer.as_asgi()),  # type: ignore[arg-type]
     re_path("", refuse),  # type: ignore[arg-type]
 ]
 router = ProtocolTypeRouter({"http": http, "websocket": signed_in(URLRouter(sockets))})

@@ -8,6 +8,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from tools.batches import frozen_rows
 from tools.executor import decisions
 from tools.masking.vault import reveal
 from tools.models import Execution, Status
@@ -74,8 +75,7 @@ class Executions(viewsets.ReadOnlyModelViewSet):
     def rows(self, request: Request, pk: str) -> Response:
         """The arguments of each call that a batch's card has frozen."""
         batch = self.get_object()
-        rows = self.paginate_queryset(batch.card.get("frozen", {}).get("rows", [])) or []
-        arguments = [row["arguments"] for row in rows]
+        arguments = self.paginate_queryset(cast(Any, frozen_rows(batch)))
         viewer = user_of(request)
         return self.get_paginated_response(reveal(arguments, owner_id=batch.user_id, viewer=viewer))
 

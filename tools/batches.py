@@ -99,6 +99,11 @@ async def for_each_row(
     return await in_database(_receipt, batch)
 
 
+def frozen_rows(batch: Execution) -> list[Arguments]:
+    """Each call's arguments, with placeholders in place."""
+    return [row["arguments"] for row in batch.card.get("frozen", {}).get("rows", [])]
+
+
 def _row_calls(
     context: Context, action: Tool, result_id: UUID, template: Arguments
 ) -> Iterator[Execution]:

@@ -75,7 +75,11 @@ async def _read(
         async with asyncio.timeout_at(min(deadline, heard_at + endpoint.stall_seconds)) as silence:
             # The raw response: the SDK's typed parameters and chunks cost more than all the rest.
             response = await _client(endpoint).post(
-                path, body=body, cast_to=httpx2.Response, stream=True
+                path,
+                body=body,
+                options={"headers": endpoint.headers},
+                cast_to=httpx2.Response,
+                stream=True,
             )
             try:
                 if "json" in response.headers.get("content-type", ""):

@@ -12,6 +12,7 @@ class Endpoint:
     model: str
     api: str = "chat"  # or "responses"
     options: Mapping[str, Any] = field(default_factory=dict)  # added to every request
+    headers: Mapping[str, str] = field(default_factory=dict)
     stall_seconds: float = 90  # the longest silence
     deadline_seconds: float = 600  # for all attempts together
     backoff_seconds: float = 1

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from django.conf import settings
 from django.utils.translation import gettext as _
+from structlog.contextvars import bind_contextvars
 
 from conversations import figures, limits, llm, traffic
 from conversations.context import Context
@@ -35,6 +36,7 @@ class Loop:
         while True:
             if self.transcript.unanswered and not await self.run_calls():
                 return
+            bind_contextvars(round=self.turn.rounds + 1)
             reply = self.planned_reply() if self.turn.planned_call else await self.ask_model()
             if reply.calls:
                 await self.record_calls(reply)

@@ -116,7 +116,13 @@ def refuse(execution: Execution, caller: Caller, problem: Problem) -> None:
     detail = vault.mask(user, shorten(storable(problem.detail), 2000), vault.TOOL_OUTPUT)
     execution.error = {"code": problem.code, "detail": detail}
     execution.finished_at = timezone.now()
-    log.info("tool refused", tool=execution.tool, code=problem.code)
+    log.info(
+        "tool refused",
+        tool=execution.tool,
+        execution_id=execution.pk,
+        arguments=to_json(execution.arguments),
+        outcome=problem.code,
+    )
 
 
 def _admit(
@@ -177,7 +183,7 @@ def check_arguments(context: Context, tool: Tool) -> None:
     try:
         real = tool.validate(arguments_for(context, tool))
     except ToolError as error:
-        raise ToolError(error.code, hide_resolved(context, error.detail)) from None
+        raise ToolError(error.code, vault.hide_resolved(error.detail, context.resolved)) from None
     if not context.resolved:  # otherwise the stored arguments keep their placeholders
         execution.arguments = real
     if tool.once_only:
@@ -187,18 +193,6 @@ def check_arguments(context: Context, tool: Tool) -> None:
 def arguments_for(context: Context, tool: Tool) -> Arguments:
     arguments = context.execution.arguments
     return context.resolve(arguments) if tool.placeholders is Placeholders.RESOLVE else arguments
-
-
-def hide_resolved(context: Context, value: Any) -> Any:
-    """A tool may echo a value that it was given; the model must get the placeholder back."""
-    longest_first = sorted(context.resolved.items(), key=lambda pair: -len(pair[0]))
-
-    def hide(text: str) -> str:
-        for real, label in longest_first:
-            text = text.replace(real, label) if real else text
-        return text
-
-    return map_strings(value, hide) if longest_first else value
 
 
 def fingerprint(tool: str, arguments: Arguments) -> str:

@@ -5,7 +5,6 @@ from typing import Any
 from django.db.models import Q
 
 from tools.errors import Problem
-from tools.executor.admission import hide_resolved
 from tools.executor.transitions import finish
 from tools.masking import vault
 from tools.models import Execution, Status
@@ -52,7 +51,7 @@ def _masked(context: Context, value: Any, limit: int) -> Any:
     value = plain(map_strings(value, lambda text: storable(text[: limit + MASKING_MARGIN])))
     if len(text := to_json(value)) > 10 * limit:
         value = text[: limit + MASKING_MARGIN]
-    return vault.mask(context.user, hide_resolved(context, value), vault.TOOL_OUTPUT)
+    return vault.mask(context.user, vault.hide_resolved(value, context.resolved), vault.TOOL_OUTPUT)
 
 
 def tool_message(execution: Execution) -> str:
