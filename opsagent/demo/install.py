@@ -1,0 +1,131 @@
+"""What an admin would set up for the sample shop: its source, rights, tools' policies and users."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+from django.contrib.auth.models import Group
+from django.db import transaction
+from django.utils.crypto import salted_hmac
+from tools.sql.models import Column, Source, Table
+
+from opsagent.accounts.models import User
+from opsagent.demo import shop
+from tools.models import ToolPolicy
+from tools.registry import Approval
+from tools.sql import discovery
+
+SOURCE = "sample_shop"
+OPERATORS, APPROVERS, CHINA_DESK = "Demo operators", "Demo approvers", "Demo China desk"
+TABLES = ["customers", "products", "orders", "order_items", "refunds", "coupons"]
+IN_CHINA = {"row_filter": "region NOT IN ('Europe', 'North America')", "row_note": "rows in China"}
+
+
+class Account(NamedTuple):
+    name: str
+    groups: list[str]
+    purpose: str
+    is_admin: bool = False
+
+    @property
+    def password(self) -> str:
+        """From the installation's secret key, so that it can be shown again but is never stored."""
+        return salted_hmac("demo password", self.name, algorithm="sha256").hexdigest()[:16]
+
+
+ACCOUNTS = [
+    Account("operator", [OPERATORS], "start here"),
+    Account("approver", [OPERATORS, APPROVERS], "a second operator, who approves refunds"),
+    Account("regional", [CHINA_DESK], "sees only China's rows, with names and phones masked"),
+    Account("admin", [OPERATORS], "audits and configures, at /admin/", is_admin=True),
+]
+
+
+@transaction.atomic
+def install(*, small_model: bool) -> None:
+    """A later run only swaps the starter questions, so that what admins have changed stays."""
+    knowledge = yaml.safe_load(Path(__file__).with_name("knowledge.yaml").read_bytes())
+    source, first_run = Source.objects.get_or_create(
+        name=SOURCE,
+        defaults={
+            "url": f"sqlite:///{shop.path()}",
+            "timezone": shop.ZONE.key,
+            "description": "amounts in CNY",
+        },
+    )
+    if first_run:
+        discovery.refresh(source)
+        _explain(source, knowledge)
+        groups = _grant(source)
+        for account in ACCOUNTS:
+            _add_user(account, groups)
+    _offer_starters(source, knowledge, small_model)
+
+
+def current_password(account: Account) -> str | None:
+    user = User.objects.filter(username=account.name).first()
+    return account.password if user and user.check_password(account.password) else None
+
+
+def _explain(source: Source, knowledge: dict[str, Any]) -> None:
+    for place, description in knowledge["descriptions"].items():
+        table, _, column = place.partition(".")
+        described: Table | Column = source.tables.get(name=table)
+        if column:
+            described = Column.objects.get(table=described.pk, name=column)
+        described.description = description
+        described.save()
+    for name, definition in knowledge["glossary"].items():
+        source.terms.create(name=name, definition=definition)
+    for name, fields in knowledge["saved_queries"].items():
+        parameters = fields.pop("parameters", [])
+        query = source.saved_queries.create(name=f"shop_{name}", **fields)
+        for parameter in parameters:
+            query.parameters.create(**parameter)
+
+
+def _grant(source: Source) -> dict[str, Group]:
+    names = [OPERATORS, APPROVERS, CHINA_DESK]
+    groups = {name: Group.objects.get_or_create(name=name)[0] for name in names}
+
+    everything = source.grants.create(group=groups[OPERATORS], all_tables=False, unmask=True)
+    for name in TABLES:
+        everything.rules.create(table=source.tables.get(name=name))
+    china = source.grants.create(group=groups[CHINA_DESK], all_tables=False)
+    for name, limit in {"customers": IN_CHINA, "orders": IN_CHINA, "products": {}}.items():
+        china.rules.create(table=source.tables.get(name=name), **limit)
+
+    for tool in ("shop_send_coupon", "shop_track_shipment"):
+        ToolPolicy.objects.get_or_create(name=tool)[0].groups.add(groups[OPERATORS])
+    refunds, _ = ToolPolicy.objects.get_or_create(
+        name="shop_refund_order", defaults={"approval": Approval.SECOND}
+    )
+    refunds.groups.add(groups[OPERATORS])
+    refunds.approvers.add(groups[APPROVERS])
+    return groups
+
+
+def _add_user(account: Account, groups: dict[str, Group]) -> None:
+    """Someone who already has the name keeps their password and their rights."""
+    if not User.objects.filter(username=account.name).exists():
+        user = User.objects.create_user(
+            account.name,
+            password=account.password,
+            timezone=shop.ZONE.key,
+            is_staff=account.is_admin,
+            is_superuser=account.is_admin,
+        )
+        user.groups.set(groups[name] for name in account.groups)
+
+
+def _offer_starters(source: Source, knowledge: dict[str, Any], small_model: bool) -> None:
+    wanted, unwanted = knowledge["starters"], {"": knowledge["small_model_starters"]}
+    if small_model:
+        wanted, unwanted = unwanted, wanted
+    for questions in unwanted.values():
+        source.starters.filter(question__in=questions).delete()
+    for language, questions in wanted.items():
+        for question in questions:
+            starter, new = source.starters.get_or_create(question=question, language=language)
+            if new and not small_model:  # some need tools and tables that the China desk lacks
+                starter.tables.set(source.tables.filter(name__in=TABLES))

@@ -1,0 +1,75 @@
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import ExitStack
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, CommandParser, call_command
+from django.utils import timezone
+from filelock import FileLock, Timeout
+
+from opsagent.demo import install, starter
+from opsagent.demo.ports import HOST, free_port, wait_until_listening
+from opsagent.demo.shop import generate
+from opsagent.processes import own_command, supervised
+
+
+class Command(BaseCommand):
+    help = "Set up a sample shop with its users and tools, and serve it on this machine."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--port", type=int, default=8000)
+
+    def handle(self, *args: Any, port: int, **options: Any) -> None:
+        for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(ending, lambda *_: sys.exit())
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(FileLock(settings.HOME / "demo.lock", timeout=0))
+                port = free_port(port)
+            except Timeout:
+                raise CommandError(f"A demo is already running in {settings.HOME}.") from None
+            except (OSError, OverflowError) as error:
+                raise CommandError(f"Cannot use port {port} ({error}). Try --port.") from None
+
+            self.say(f"Preparing the sample shop in {settings.HOME}")
+            call_command("migrate", verbosity=0)
+            generate.bring_up_to(timezone.now())
+            install.install(small_model=settings.SMALL_MODEL or not settings.MODEL_CONFIGURED)
+            if not settings.MODEL_CONFIGURED:
+                self.start_model(stack)
+            self.serve(stack, port)
+            self.welcome(port)
+            threading.Event().wait()
+
+    def start_model(self, stack: ExitStack) -> None:
+        try:
+            stack.enter_context(starter.running(self.say))
+        except Exception as error:  # the solver, the hub and Ollama share no kind of error
+            raise CommandError(
+                f"Could not set up the starter model in {starter.cache_folder()}: {error}\n"
+                "Run this again to resume, or set OPSAGENT_MODEL to use a model of your own."
+            ) from error
+
+    def serve(self, stack: ExitStack, port: int) -> None:
+        """As children, which read the settings afresh and so find the starter model."""
+        commands = [["serve", "--port", str(port)]]
+        if not settings.EMBEDDED:
+            commands += [["worker"], ["beat"]]
+        for command in commands:
+            stack.enter_context(supervised(*own_command(*command), stdout=subprocess.DEVNULL))
+        wait_until_listening(port)
+
+    def welcome(self, port: int) -> None:
+        self.say(f"\nopsagent is running at http://{HOST}:{port}/\n")
+        for account in install.ACCOUNTS:
+            password = install.current_password(account) or "(as you set it)"
+            self.say(f"  {account.name:<10}{password:<19}{account.purpose}")
+        model = settings.MODEL if settings.MODEL_CONFIGURED else "the small starter model"
+        self.say(f"\nAnswers come from {model}. Press Ctrl-C to stop.")
+
+    def say(self, text: str) -> None:
+        self.stdout.write(f"{text}\n")
+        self.stdout.flush()

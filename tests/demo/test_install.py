@@ -1,0 +1,91 @@
+import json
+from datetime import timedelta
+from pathlib import Path
+
+from django.utils import timezone
+from tools.sql.models import SavedQuery, Starter, Term
+
+from opsagent.accounts.models import User
+from opsagent.demo import install, shop
+from opsagent.demo.shop import generate
+from tests.support.chat import call_tool
+
+
+def output(execution):
+    assert execution.status == "succeeded", execution.error
+    return json.loads(execution.output)
+
+
+def test_every_saved_query_finds_rows(demo):
+    names = SavedQuery.objects.values_list("name", flat=True)
+    assert len(names) == 5
+    for name in names:
+        assert output(call_tool(demo["operator"], "run_saved_query", name=name))["rows"], name
+
+
+def test_late_orders_are_counted_on_the_shops_clock(demo, rows):
+    for zone in ("Asia/Shanghai", "America/Los_Angeles"):
+        demo["operator"].timezone = zone
+        demo["operator"].save()
+
+        def late():
+            limit = shop.stamp(timezone.now() - timedelta(hours=12))
+            unshipped = "FROM orders WHERE status = 'paid' AND NOT is_test"
+            return rows(f"SELECT count(*) {unshipped} AND created_at < '{limit}'")[0][0]
+
+        before = late()
+        found = call_tool(
+            demo["operator"], "run_saved_query", name="shop_late_orders", parameters={"hours": 12}
+        )
+        assert before <= output(found)["row_count"] <= late()
+
+
+def test_every_gold_query_of_the_evaluation_set_has_an_answer(demo):
+    lines = Path(install.__file__).with_name("questions.jsonl").read_bytes().splitlines()
+    for question in map(json.loads, lines):
+        for sql in question["gold_sql"]:
+            gold = call_tool(demo["operator"], "run_sql", source=question["database"], sql=sql)
+            assert output(gold)["rows"][0][-1], question["id"]
+
+
+def test_the_china_desk_is_told_that_it_cannot_see_europe(demo):
+    sql = "SELECT count(*) FROM customers WHERE region = 'Europe'"
+
+    assert output(call_tool(demo["operator"], "run_sql", sql=sql))["rows"] != [[0]]
+    limited = output(call_tool(demo["regional"], "run_sql", sql=sql))
+    assert limited["rows"] == [[0]]
+    assert "China" in limited["restricted"]
+
+
+def test_the_model_sees_no_name_phone_or_mail(demo):
+    sql = "SELECT name, phone, email, city FROM customers WHERE id = 1"
+
+    [[*private, city]] = output(call_tool(demo["operator"], "run_sql", sql=sql))["rows"]
+
+    assert [value.partition("_")[0] for value in private] == ["[NAME", "[PHONE", "[EMAIL"]
+    assert city == "Nanjing"
+
+
+def test_a_second_run_keeps_what_admins_changed_and_suits_the_starters_to_the_model(demo):
+    demo["operator"].set_password("my own password")
+    demo["operator"].save()
+    Term.objects.all().delete()
+    Starter.objects.create(source=Starter.objects.first().source, question="Ours?")
+
+    install.install(small_model=True)
+
+    assert [bool(install.current_password(a)) for a in install.ACCOUNTS] == [False, *[True] * 3]
+    assert not Term.objects.exists()
+    questions = list(Starter.objects.values_list("question", flat=True))
+    assert "Ours?" in questions
+    assert all(question.isascii() for question in questions)
+
+
+def test_someone_who_already_has_a_demo_name_gains_nothing(young_shop):
+    User.objects.create(username="admin")
+    generate.bring_up_to(timezone.now())
+
+    install.install(small_model=False)
+
+    admin = User.objects.get(username="admin")
+    assert not (admin.is_superuser or admin.groups.exists() or admin.password)
