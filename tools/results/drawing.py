@@ -9,7 +9,6 @@ from math import ceil, isnan
 from typing import Any
 
 import matplotlib
-from django.utils.text import Truncator
 from matplotlib import dates, font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -40,7 +39,7 @@ STYLE: dict[Any, Any] = {
     "legend.frameon": False,
 }
 WIDTH, HEIGHT = 8, 4.2  # inches
-LABEL_LENGTH = 24
+LABEL_WIDTH = 36  # a Chinese character counts twice
 AXIS_CHARACTERS = 70  # that fit side by side under a chart
 MAX_MARKED = 30  # points or bars; with more, dots and figures only crowd it
 SCALE_GAP = 10  # a series this much smaller than another would lie flat beside it
@@ -66,7 +65,7 @@ def formats_for(chart: Chart) -> list[str]:
 def draw(chart: Chart, format: str) -> bytes:
     with _lock, matplotlib.rc_context(STYLE | {"font.family": ["sans-serif", *_chinese_fonts()]}):
         figure = Figure((WIDTH, HEIGHT), layout="constrained")
-        figure.suptitle(_text(chart.title, 60), fontsize=13)
+        figure.suptitle(_text(chart.title, 70), fontsize=13)
         {"line": _lines, "bar": _bars, "pie": _pie}[chart.kind](figure, chart)
         picture = io.BytesIO()
         figure.savefig(picture, format=format, dpi=160)
@@ -93,17 +92,18 @@ def _lines(figure: Figure, chart: Chart) -> None:
             )
         _finish(axes, axes.yaxis, panel, axes.get_lines())
     short = _axis_labels(labels)
-    ticks = order[:: ceil(len(order) / max(2, AXIS_CHARACTERS // (max(map(_width, short)) + 2)))]
+    ticks = order[:: _step(short)]
     all_axes[-1].set_xticks([places[i] for i in ticks], [short[i] for i in ticks])
 
 
 def _bars(figure: Figure, chart: Chart) -> None:
     labels, panels = _axis_labels(chart.labels), _panels(chart)
-    upright = len(labels) * (max(map(_width, labels)) + 1) <= AXIS_CHARACTERS
+    step = _step(labels)
+    upright = step == 1 or all(map(cells.as_moment, chart.labels))  # only dates can be skipped
     if upright:
         figure.set_figheight(max(HEIGHT, 1.8 * len(panels)))
         all_axes = figure.subplots(len(panels), sharex=True, squeeze=False)[:, 0]
-        all_axes[0].set_xticks(range(len(labels)), labels)
+        all_axes[0].set_xticks(range(0, len(labels), step), labels[::step])
     else:
         figure.set_figheight(1.5 + len(labels) * (0.12 + 0.14 * len(panels[0])))
         all_axes = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
@@ -159,15 +159,23 @@ def _axis_labels(labels: list[str]) -> list[str]:
     return [f"{moment:%Y-%m-%d}" if days else f"{moment:%m-%d %H:%M}" for moment in moments]
 
 
+def _step(labels: list[str]) -> int:
+    """Every how many labels there is room for one under the chart."""
+    return ceil(len(labels) / max(1, AXIS_CHARACTERS // (max(map(_width, labels)) + 1)))
+
+
 def _figure(value: float) -> str:
     if isnan(value):
         return ""
     return f"{value:,.2f}".removesuffix(".00") if abs(value) >= 1 else f"{round(value, 12):.4g}"
 
 
-def _text(text: str, length: int = LABEL_LENGTH) -> str:
-    return Truncator(NOT_IN_XML.sub(" ", text)).chars(length, truncate="…")
+def _text(text: str, width: int = LABEL_WIDTH) -> str:
+    text = NOT_IN_XML.sub(" ", text)
+    if _width(text) <= width:
+        return text
+    return text.encode("gb18030")[: width - 1].decode("gb18030", "ignore") + "…"
 
 
 def _width(text: str) -> int:
-    return len(text.encode("gb18030"))  # a Chinese character takes two places
+    return len(text.encode("gb18030"))
