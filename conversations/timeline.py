@@ -1,0 +1,58 @@
+"""Everything that happened in one turn, in order, for its page in admin."""
+
+from typing import Any
+
+from django.db.models import Count
+from django.http import HttpRequest
+
+from conversations.models import ModelCall, Role, Turn
+from conversations.traffic import request_as_sent
+from tools.admin_audit import pretty, revealed, screened
+from tools.models import Execution
+
+
+def timeline(request: HttpRequest, turn: Turn) -> dict[str, Any]:
+    calls = list(turn.model_calls.all())
+    executions = Execution.objects.filter(scope=turn.pk, parent=None).annotate(
+        rows=Count("children")
+    )
+    complaints = turn.messages.filter(is_correction=True, role=Role.USER)
+    steps = [
+        *(_model_step(request, call) for call in calls),
+        *(_tool_step(request, execution) for execution in executions.order_by("position")),
+        *(
+            {"at": message.created_at, "complaint": screened(request, message.content)}
+            for message in complaints
+        ),
+    ]
+    steps.sort(key=lambda step: step["at"])
+    for step in steps:
+        step["seconds"] = (step["at"] - turn.created_at).total_seconds()
+    return {
+        "turn": turn,
+        "steps": steps,
+        "input_tokens": sum(call.input_tokens for call in calls),
+        "output_tokens": sum(call.output_tokens for call in calls),
+    }
+
+
+def _model_step(request: HttpRequest, call: ModelCall) -> dict[str, Any]:
+    """Placeholders stay for every viewer: this shows what the model saw."""
+    sent, reply, error = screened(request, [request_as_sent(call), call.reply, call.error])
+    return {
+        "at": call.created_at,
+        "call": call,
+        "request": sent and pretty(sent),
+        "reply": reply and pretty(reply),
+        "error": error,
+    }
+
+
+def _tool_step(request: HttpRequest, execution: Execution) -> dict[str, Any]:
+    stored = {name: getattr(execution, name) for name in ("tool", "arguments", "output", "error")}
+    shown = revealed(request, stored | {"card": execution.card.get("summary")}, execution.user_id)
+    arguments = [
+        (name, value if isinstance(value, str) else pretty(value))
+        for name, value in shown["arguments"].items()
+    ]
+    return shown | {"at": execution.created_at, "execution": execution, "arguments": arguments}

@@ -1,0 +1,98 @@
+from typing import Any
+
+from axes import admin as axes_admin
+from axes.models import AccessAttempt, AccessFailureLog, AccessLog
+from django.contrib import admin
+from django.contrib.auth import admin as auth_admin
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+from django.urls import path, reverse
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+
+from opsagent.accounts.models import Token, User
+from opsagent.accounts.rights import rights_of
+from tools.admin_kit import ReadOnlyAdmin
+
+
+@admin.register(User)
+class UserAdmin(auth_admin.UserAdmin):
+    list_display = ["username", "group_names", "is_active", "is_superuser", "last_login", "rights"]
+    readonly_fields = ["rights", "last_login", "date_joined"]
+    add_fieldsets = (
+        *auth_admin.UserAdmin.add_fieldsets,
+        (None, {"fields": ["groups", "timezone", "language"]}),
+    )
+    fieldsets = (
+        (None, {"fields": ["username", "password", "rights", "timezone", "language"]}),
+        *(auth_admin.UserAdmin.fieldsets or ())[1:],
+    )
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        return super().get_queryset(request).prefetch_related("groups")
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Audit records stay. Stored results go with their owner, though nobody may delete one."""
+        note = _("Their tokens, stored results and placeholders go too. The audit records stay.")
+        return [*map(str, objs), note], {self.opts.verbose_name_plural: len(objs)}, set(), []
+
+    def get_urls(self) -> list:
+        view = self.admin_site.admin_view(self.rights_view)
+        return [path("<int:pk>/rights/", view, name="accounts_user_rights"), *super().get_urls()]
+
+    def rights_view(self, request: HttpRequest, pk: int) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        if (user := self.get_object(request, str(pk))) is None:
+            raise Http404
+        context = self.admin_site.each_context(request) | rights_of(user)
+        title = _("What %(user)s may do") % {"user": user}
+        return TemplateResponse(request, "admin/rights.html", context | {"title": title})
+
+    @admin.display(description=_("groups"))
+    def group_names(self, user: User) -> str:
+        return ", ".join(group.name for group in user.groups.all())
+
+    @admin.display(description=_("rights"))
+    def rights(self, user: User) -> str:
+        url = reverse("admin:accounts_user_rights", args=[user.pk])
+        return format_html('<a href="{}">{}</a>', url, _("What they may do"))
+
+
+@admin.register(Token)
+class TokenAdmin(admin.ModelAdmin):
+    """Adding issues a token; deleting revokes it."""
+
+    list_display = ["__str__", "user", "created_at"]
+    list_select_related = ["user"]
+    search_fields = ["user__username", "hint"]
+    autocomplete_fields = ["user"]
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        obj.key = Token.issue(obj.user)
+        obj.pk = Token.objects.get(digest=Token.digest_of(obj.key)).pk
+        obj.refresh_from_db()
+
+    def response_add(self, request: HttpRequest, obj: Any, *args: Any, **kwargs: Any) -> Any:
+        # A page, not a message: those pass through a cookie or the session table.
+        context = self.admin_site.each_context(request) | {"title": _("API token"), "token": obj}
+        return TemplateResponse(request, "admin/new_token.html", context)
+
+
+admin.site.unregister([AccessAttempt, AccessFailureLog, AccessLog])
+
+
+@admin.register(AccessAttempt)
+class LockoutAdmin(axes_admin.AccessAttemptAdmin):
+    """Deleting a row lifts its lockout."""
+
+    actions = ()  # the library's own is open to people who may only view
+
+
+@admin.register(AccessLog)
+class SignInAdmin(ReadOnlyAdmin, axes_admin.AccessLogAdmin):
+    pass

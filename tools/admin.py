@@ -1,0 +1,90 @@
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+
+from tools.admin_audit import AuditAdmin, ToolFilter
+from tools.errors import Refusal
+from tools.executor import decisions
+from tools.models import Execution, ToolPolicy
+from tools.toolbox import known_tools
+
+
+@admin.register(Execution)
+class ExecutionAdmin(AuditAdmin):
+    list_display = ["created_at", "tool", "username", "status", "decided_by", "attempts", "turn"]
+    list_filter = ["status", "created_at", "effect", "username", ToolFilter]
+    link_lookups = ("parent",)
+    search_fields = ["tool", "username", "decided_by"]
+    search_help_text = _("An execution, trace or turn id; a tool, user or approver.")
+    actions = [*AuditAdmin.actions, "settle_as_done", "settle_as_not_done"]
+    private_fields = ("tool", "arguments", "card", "output", "error", "references", "attachment")
+    csv_fields = (
+        *("execution_id", "created_at", "username", "tool", "arguments", "effect", "status"),
+        *("error", "attempts", "approval", "decided_by", "decided_at", "settled_by"),
+        *("started_at", "finished_at", "trace_id", "scope", "parent_id"),
+    )
+    fieldsets = [
+        (None, {"fields": ["tool", "username", "turn", "arguments", "effect", "created_at"]}),
+        (_("Approval"), {"fields": ["approval", "card", "decided_by", "decided_at"]}),
+        (_("Outcome"), {"fields": ["status", "attempts", "in_doubt", "output", "error"]}),
+        (None, {"fields": ["started_at", "finished_at", "settled_by", "settled_at"]}),
+        (_("Ids"), {"fields": ["execution_id", "trace_id", "result_id", "parent", "duplicate_of"]}),
+    ]
+
+    def with_id(self, key: UUID) -> Q:
+        return Q(pk=key) | Q(trace_id=key.hex) | Q(scope=key)
+
+    @admin.display(description=_("turn"))
+    def turn(self, execution: Execution) -> str:
+        url = reverse("admin:conversations_turn_change", args=[execution.scope])
+        return format_html('<a href="{}#{}">{}</a>', url, execution.pk, _("Timeline"))
+
+    def has_settle_permission(self, request: Any) -> bool:
+        return request.user.is_superuser
+
+    @admin.action(description=_("Settle an unknown outcome: it was done"), permissions=["settle"])
+    def settle_as_done(self, request: HttpRequest, queryset: QuerySet) -> None:
+        self._settle(request, queryset, done=True)
+
+    @admin.action(
+        description=_("Settle an unknown outcome: it was not done"), permissions=["settle"]
+    )
+    def settle_as_not_done(self, request: HttpRequest, queryset: QuerySet) -> None:
+        self._settle(request, queryset, done=False)
+
+    def _settle(self, request: Any, executions: QuerySet, *, done: bool) -> None:
+        for execution in executions:
+            try:
+                decisions.settle(request.user, execution, done=done)
+            except Refusal as refusal:
+                self.message_user(request, f"{execution}: {refusal.detail}", messages.ERROR)
+                return
+        self.message_user(request, _("Settled."))
+
+
+class ToolPolicyForm(forms.ModelForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if "name" in self.fields:
+            # Its own name stays a choice when the service that offered the tool is gone.
+            names = sorted({self.instance.name, *known_tools()})
+            self.fields["name"] = forms.ChoiceField(
+                label=_("Tool"), choices=[(name, name) for name in names]
+            )
+
+
+@admin.register(ToolPolicy)
+class ToolPolicyAdmin(admin.ModelAdmin):
+    form = ToolPolicyForm
+    list_display = ["name", "enabled", "approval", "access"]
+    list_filter = ["enabled", "approval"]
+    search_fields = ["name"]
+    ordering = ["name"]
+    filter_horizontal = ["groups", "approvers"]

@@ -1,0 +1,119 @@
+"""Admin pages for audit records, which may hold private values.
+
+Lists and exports mask those for everybody. A record's own page shows what its viewer may see.
+"""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+from uuid import UUID
+
+from django.contrib import admin
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.text import Truncator
+from django.utils.translation import gettext_lazy as _
+
+from tools.admin_kit import ReadOnlyAdmin
+from tools.masking import patterns, vault
+from tools.results.downloads import Download
+from tools.results.export import CONTENT_TYPES, csv_blocks
+from tools.toolbox import known_tools
+from tools.values import plain
+
+EXCERPT_LENGTH = 90
+
+
+def screened(request: Any, value: Any) -> Any:
+    """Without the private values that stand in it as they were typed. Placeholders stay."""
+    unmasked = request.user.has_perm("tools.unmask")
+
+    def stand_in(kind: str, real: str) -> str:
+        return real if unmasked and kind != patterns.SECRET else patterns.blank(kind, real)
+
+    return patterns.replace_within(value, stand_in)
+
+
+def revealed(request: Any, value: Any, owner_id: int | None) -> Any:
+    return vault.reveal(screened(request, value), owner_id=owner_id, viewer=request.user)
+
+
+def excerpt(text: str) -> str:
+    # Mask first: a value that is cut in half is no longer recognised.
+    return Truncator(patterns.redact(text)).chars(EXCERPT_LENGTH)
+
+
+def pretty(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=2)
+
+
+def code_block(value: Any) -> str:
+    return format_html("<pre>{}</pre>", pretty(value))
+
+
+class AuditAdmin(ReadOnlyAdmin):
+    private_fields: tuple[str, ...] = ()
+    csv_fields: tuple[str, ...] = ()
+    link_lookups: tuple[str, ...] = ()  # filters that other pages link to
+
+    actions = ["export_csv"]
+    ordering = ["-created_at"]
+    date_hierarchy = "created_at"
+    show_facets = admin.ShowFacets.NEVER
+
+    class Media:
+        css = {"all": ["monitoring/admin.css"]}
+
+    def get_object(self, request: HttpRequest, object_id: str, from_field: Any = None) -> Any:
+        record = super().get_object(request, object_id, from_field)
+        if record and self.private_fields:
+            stored = {name: getattr(record, name) for name in self.private_fields}
+            vars(record).update(revealed(request, stored, self.owner_of(record)))
+        return record
+
+    def owner_of(self, record: Any) -> int | None:
+        return record.user_id
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        """Django allows any field in the address, so a masked one could be guessed bit by bit."""
+        filters = [getattr(each, "parameter_name", each) for each in self.list_filter]
+        allowed = [*filters, *self.link_lookups, self.date_hierarchy]
+        listed = any(lookup == name or lookup.startswith(f"{name}__") for name in allowed)
+        return listed and super().lookup_allowed(lookup, value, request)
+
+    def with_id(self, key: UUID) -> Q:
+        """The records that belong to an id of any kind. A trace id is a UUID without dashes."""
+        return Q(pk__in=[])
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet, search_term: str
+    ) -> tuple[QuerySet, bool]:
+        try:
+            key = UUID(search_term.strip())
+        except ValueError:
+            return super().get_search_results(request, queryset, search_term)
+        return queryset.filter(self.with_id(key)), False
+
+    @admin.action(description=_("Export to CSV"), permissions=["view"])
+    def export_csv(self, request: HttpRequest, queryset: QuerySet) -> Download:
+        records = queryset.values_list(*self.csv_fields).iterator()
+        rows = (patterns.replace_within(plain(record), patterns.blank) for record in records)
+        header = [name.rpartition("__")[2] for name in self.csv_fields]
+        name = f"{self.opts.model_name}s {timezone.localdate()}.csv"
+        return Download(csv_blocks(header, rows), name, CONTENT_TYPES["csv"])
+
+
+class ToolFilter(admin.SimpleListFilter):
+    title = _("tool")
+    parameter_name = "tool"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> Iterable[tuple[str, str]]:
+        return [(name, name) for name in sorted(known_tools())]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+        return queryset.filter(self.using(tool)) if (tool := self.value()) else queryset
+
+    def using(self, tool: str) -> Q:
+        return Q(tool=tool)
