@@ -1,0 +1,74 @@
+from typing import Any
+
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest
+from django.template.response import TemplateResponse
+from django.urls import path
+from django.utils.html import format_html, format_html_join
+from django.utils.translation import gettext_lazy as _
+from django_celery_beat import admin as beat_admin
+
+from opsagent.monitoring.dashboard import dashboard
+from opsagent.monitoring.models import Change, Hour, Incident
+from tools.admin_audit import AuditAdmin, excerpt
+from tools.admin_kit import ReadOnlyAdmin
+from tools.values import to_json
+
+admin.site.site_header = admin.site.site_title = "opsagent"
+admin.site.index_title = _("Administration")
+# Beat's entries come from the settings. Editing them would only stop the sweeper or the tick.
+admin.site.unregister(
+    [
+        beat_admin.PeriodicTask,
+        *(beat_admin.ClockedSchedule, beat_admin.CrontabSchedule),
+        *(beat_admin.IntervalSchedule, beat_admin.SolarSchedule),
+    ]
+)
+
+
+@admin.register(Hour)
+class DashboardAdmin(ReadOnlyAdmin):
+    def get_urls(self) -> list:
+        view = self.admin_site.admin_view(self.changelist_view)
+        return [path("", view, name="monitoring_hour_changelist")]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> TemplateResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        context = self.admin_site.each_context(request) | dashboard(request.GET.get("period", ""))
+        return TemplateResponse(
+            request, "admin/dashboard.html", context | {"title": _("Dashboard")}
+        )
+
+
+@admin.register(Change)
+class ChangeAdmin(AuditAdmin):
+    list_display = ["created_at", "actor", "action", "kind", "name", "summary"]
+    list_filter = ["created_at", "action", "kind", "actor"]
+    search_fields = ["actor", "name", "values"]
+    csv_fields = ("created_at", "actor", "action", "kind", "name", "values")
+    fields = ["created_at", "actor", "action", "kind", "name", "comparison"]
+
+    @admin.display(description=_("old and new values"))
+    def summary(self, change: Change) -> str:
+        if change.action != Change.Action.CHANGED:
+            return ""
+        return excerpt("; ".join(f"{name}: {old} → {new}" for name, old, new in _rows(change)))
+
+    @admin.display(description=_("old and new values"))
+    def comparison(self, change: Change) -> str:
+        rows = format_html_join("", "<tr><th>{}</th><td>{}</td><td>{}</td></tr>", _rows(change))
+        table = "<table><thead><tr><th></th><th>{}</th><th>{}</th></tr></thead>{}</table>"
+        return format_html(table, _("Old"), _("New"), rows)
+
+
+def _rows(change: Change) -> list[tuple[str, str, str]]:
+    return [(name, to_json(old), to_json(new)) for name, (old, new) in change.values.items()]
+
+
+@admin.register(Incident)
+class IncidentAdmin(ReadOnlyAdmin):
+    list_display = fields = ["created_at", "kind", "__str__", "ended_at"]
+    list_filter = ["kind", "created_at"]
+    ordering = ["-created_at"]
