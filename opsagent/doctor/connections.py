@@ -1,0 +1,50 @@
+"""The systems that admins have connected."""
+
+from collections.abc import Iterator
+
+from cryptography.fernet import InvalidToken
+
+from opsagent.doctor.findings import Finding
+from scheduling.models import Target
+from tools.errors import Problem
+from tools.mcp import listing
+from tools.mcp.models import McpServer
+from tools.services.models import Service
+from tools.sql.discovery import excess_rights
+from tools.sql.models import Source
+
+
+def check_connections() -> Iterator[Finding]:
+    try:
+        for model in (Source, Service, McpServer, Target):
+            list(model.objects.all())  # decrypts their secrets
+    except InvalidToken:
+        remedy = "Restore secret.key to OPSAGENT_HOME, or set OPSAGENT_SECRET_KEY to the old key."
+        yield Finding("FAIL", "secret key", "It does not open the stored secrets.", remedy)
+        return
+    yield from map(_source, Source.objects.filter(enabled=True))
+    yield from map(_mcp_server, McpServer.objects.filter(enabled=True))
+
+
+def _source(source: Source) -> Finding:
+    subject = f"source {source.name}"
+    try:
+        rights = ", ".join(excess_rights(source))
+    except Problem as problem:
+        remedy = "Start that database, or correct its address with `opsagent add_source`."
+        return Finding("FAIL", subject, problem.detail, remedy)
+    if rights:
+        remedy = "Give opsagent a login that has SELECT and nothing else."
+        return Finding(
+            "warn", subject, f"Its login has more rights than it needs: {rights}.", remedy
+        )
+    return Finding("ok", subject, "Reached, and it can only be read.")
+
+
+def _mcp_server(server: McpServer) -> Finding:
+    subject = f"MCP server {server.name}"
+    try:
+        return Finding("ok", subject, listing.refresh(server))
+    except Problem as problem:
+        remedy = "Start that server, or correct its address and credentials in admin."
+        return Finding("FAIL", subject, problem.detail, remedy)

@@ -1,0 +1,117 @@
+"""A small trial of the model, with a made-up tool that nothing runs."""
+
+import json
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from django.conf import settings
+
+from conversations import llm, traffic
+from conversations.llm.values import Listener
+from conversations.model_errors import explain
+from opsagent.doctor.findings import Finding
+
+STOCK = llm.ToolSpec(
+    "stock_level",
+    "Units in stock for one product code.",
+    {"type": "object", "properties": {"code": {"type": "string"}}, "required": ["code"]},
+)
+SYSTEM = llm.Message("system", "You are an operations assistant. Use a tool for any figure.")
+UNITS = "731"
+
+CHECK_ADDRESS = "Check OPENAI_BASE_URL (it usually ends in /v1) and that the server is running."
+STRONGER_MODEL = "Choose a model trained for tool calls, and turn them on in its server."
+REMEDIES = {
+    "model_not_configured": "Set OPSAGENT_MODEL, OPENAI_BASE_URL and OPENAI_API_KEY.",
+    "model_unauthorized": "Set OPENAI_API_KEY to a key that this provider accepts.",
+    "model_quota": "Add credit to the account with the provider.",
+    "model_rate_limited": "Wait a minute, or raise the account's rate limit.",
+    "model_unavailable": CHECK_ADDRESS,
+    "model_stalled": "For a slow model, raise OPSAGENT_MODEL_STALL_SECONDS.",
+    "model_refused": "Check OPSAGENT_MODEL, OPSAGENT_MODEL_API and OPSAGENT_MODEL_OPTIONS.",
+}
+
+
+def check_model() -> Iterator[Finding]:
+    subject = "model"
+    try:
+        for subject, trial in TRIALS.items():
+            yield trial(subject)
+        if settings.LIGHT_MODEL != settings.MODEL:
+            subject = "light model"
+            _ask([llm.Message("user", "Say OK.")], [], light=True)
+            yield Finding("ok", subject, f"{settings.LIGHT_MODEL} answers.")
+    except llm.ModelError as error:
+        remedy = REMEDIES.get(error.code, STRONGER_MODEL)
+        if subject == "light model":
+            remedy = "Correct OPSAGENT_LIGHT_MODEL, or unset it."
+        yield Finding("FAIL", subject, explain(error).detail, remedy)
+
+
+def _streaming(subject: str) -> Finding:
+    pieces: list[llm.Piece] = []
+    started = time.monotonic()
+    _ask([llm.Message("user", "Count from one to ten, in words.")], [], pieces.append)
+    count, seconds = sum(bool(piece.text) for piece in pieces), time.monotonic() - started
+    if count > 1:
+        return Finding("ok", subject, f"{settings.MODEL} sent {count} pieces in {seconds:.1f} s.")
+    remedy = "Turn streaming on in the model's server or gateway."
+    return Finding("warn", subject, "The reply came in one piece.", remedy)
+
+
+def _arguments(subject: str) -> Finding:
+    reply = _ask([llm.Message("user", "How many units of product K-7 are in stock?")], [STOCK])
+    if _codes(reply) == ["K-7"]:
+        return Finding("ok", subject, "It called the tool with valid arguments.")
+    made = ", ".join(f"{call.name}({call.arguments})" for call in reply.calls) or "no call"
+    return Finding("FAIL", subject, f"Expected a call for K-7, got {made}.", STRONGER_MODEL)
+
+
+def _parallel_calls(subject: str) -> Finding:
+    question = "Look up the stock of product K-7 and of product M-2, both at once."
+    if _codes(_ask([llm.Message("user", question)], [STOCK])) == ["K-7", "M-2"]:
+        return Finding("ok", subject, "It made two calls in one round.")
+    remedy = "It will work, in more rounds. Raise OPSAGENT_MAX_ROUNDS or choose a stronger model."
+    return Finding("warn", subject, "It did not make two calls in one round.", remedy)
+
+
+def _use_of_a_result(subject: str) -> Finding:
+    # The model's own call, because some providers refuse one that lacks their signature.
+    question = llm.Message("user", "How many units of product K-7 are in stock?")
+    first = _ask([question], [STOCK])
+    llm.give_usable_ids(first.calls, set())
+    results = [llm.Message("tool", f'{{"units":{UNITS}}}', call_id=c.id) for c in first.calls]
+    made = llm.Message("assistant", first.text, first.calls, vendor=first.vendor)
+    if _codes(first) and UNITS in _ask([question, made, *results], [STOCK]).text:
+        return Finding("ok", subject, "It answered with the tool's figure.")
+    return Finding("FAIL", subject, "It did not answer with the tool's figure.", STRONGER_MODEL)
+
+
+TRIALS = {
+    "model: streaming": _streaming,
+    "model: arguments": _arguments,
+    "model: parallel calls": _parallel_calls,
+    "model: use of a result": _use_of_a_result,
+}
+
+
+def _codes(reply: llm.Reply) -> list[str]:
+    """What the reply looks up; nothing, if any of its calls is malformed."""
+    with suppress(ValueError, KeyError, TypeError):
+        if all(call.name == STOCK.name for call in reply.calls):
+            return sorted(json.loads(call.arguments)["code"] for call in reply.calls)
+    return []
+
+
+def _ask(
+    messages: list[llm.Message],
+    tools: list[llm.ToolSpec],
+    listener: Listener = lambda _: None,
+    *,
+    light: bool = False,
+) -> llm.Reply:
+    endpoint = replace(traffic.endpoint(light=light), attempts=2)
+    body = llm.request_body(endpoint, [SYSTEM, *messages], tools)
+    return llm.run(llm.complete(endpoint, body, listener))

@@ -1,0 +1,95 @@
+"""One question, asked as a user would ask it, and its score."""
+
+from dataclasses import dataclass, field
+from uuid import uuid4
+
+from django.db.models import F, Sum
+
+from conversations import actions, llm
+from conversations.models import Session, Turn, TurnStatus
+from opsagent.evaluation.guard import CLIENT_ID
+from opsagent.evaluation.matching import Table, matches, table_of
+from opsagent.evaluation.questions import Question
+from opsagent.terminal import answer_here
+from tools.errors import Problem
+from tools.executor import admission, runner
+from tools.models import Execution
+from tools.results.models import Result
+from tools.toolbox import toolbox_for
+from tools.users import User
+from tools.values import to_json
+
+
+@dataclass
+class Score:
+    id: str
+    question: str
+    verdict: str  # correct, wrong, no query, failed; or unscored, when the gold SQL does not run
+    detail: str = ""
+    answer: str = ""
+    calls: list[dict] = field(default_factory=list)
+    unverified_figures: int = 0
+    rounds: int = 0
+    tokens: int = 0
+    seconds: float = 0
+    trace_id: str = ""
+
+
+def score(user: User, question: Question, *, name_source: bool) -> Score:
+    try:
+        gold = _gold_tables(user, question)
+    except Problem as problem:
+        return Score(question.id, question.question, "unscored", problem.detail)
+    hint = f"Use the source {question.database}." if name_source else ""
+    turn = _ask(user, "\n".join(filter(None, [question.question, question.instructions, hint])))
+    calls = list(Execution.objects.filter(scope=turn.pk).order_by("created_at", "position"))
+    result = Result.objects.filter(execution_id__in=[call.pk for call in calls])
+    if turn.status != TurnStatus.COMPLETED:
+        verdict = "failed"
+    elif last := result.order_by("created_at").last():
+        given, ordered = table_of(last), question.category == "order_by"
+        verdict = "correct" if any(matches(g, given, ordered=ordered) for g in gold) else "wrong"
+    else:
+        verdict = "no query"
+    spent = turn.model_calls.aggregate(n=Sum(F("input_tokens") + F("output_tokens"), default=0))
+    return Score(
+        question.id,
+        question.question,
+        verdict,
+        detail=turn.error["detail"] if turn.error else "",
+        answer=turn.answer,
+        calls=[{"tool": c.tool, "arguments": c.arguments, "error": c.error} for c in calls],
+        unverified_figures=sum(not figure["supported"] for figure in turn.figures),
+        rounds=turn.rounds,
+        tokens=spent["n"],
+        seconds=(turn.total_ms or 0) / 1000,
+        trace_id=turn.trace_id,
+    )
+
+
+def _ask(user: User, text: str) -> Turn:
+    session = actions.start_session(user, "Evaluation")
+    turn = actions.ask(user, session.pk, text, CLIENT_ID)
+    Session.objects.filter(pk=session.pk).update(archived=True)  # out of the user's sidebar
+    if answer_here(turn):  # a read that needs approval, which nobody is here to give
+        actions.stop(turn)
+        turn.refresh_from_db()
+    return turn
+
+
+def _gold_tables(user: User, question: Question) -> list[Table]:
+    """Through `run_sql` itself, so that gold SQL has the user's rights and cannot write either."""
+    caller = admission.Caller(toolbox_for(user.pk), uuid4().hex, uuid4(), uuid4())
+    tables, fault = [], ""
+    for place, sql in enumerate(question.gold_sql):
+        arguments = to_json({"source": question.database, "sql": sql})
+        request = admission.Request(str(place), "run_sql", arguments, "opsagent evaluate")
+        [execution] = admission.store(admission.admit(caller, [request]))
+        llm.run(runner.run(execution))
+        if execution.result_id:
+            tables.append(table_of(Result.objects.get(pk=execution.result_id)))
+        else:
+            fault = (execution.error or {}).get("detail", "")
+    if not tables:
+        raise Problem("gold_failed", f"The gold SQL does not run: {fault}")
+    return tables

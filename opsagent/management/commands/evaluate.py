@@ -1,0 +1,92 @@
+import os
+import sys
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+from statistics import mean, median
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, CommandParser
+from django.test import override_settings
+from tqdm import tqdm
+
+from opsagent.accounts.models import User
+from opsagent.evaluation import questions
+from opsagent.evaluation.scoring import Score, score
+from tools.errors import Problem
+from tools.sql.rights import catalogs_for
+from tools.users import acting_as
+from tools.values import to_json
+
+# Limits meant for a person at a keyboard would fail a fast model. The token budget still holds.
+UNHINDERED = {"TURNS_PER_MINUTE": 0, "TOOL_CALLS_PER_MINUTE": 0, "FOLLOW_UPS": False}
+
+
+class Command(BaseCommand):
+    help = "Ask the model a file of questions, and score its queries against gold SQL."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path, help="JSON Lines: database, question, gold_sql")
+        parser.add_argument("--user", help="by default, the first who may read the databases")
+        parser.add_argument("--report", type=Path, help="write each question's details here")
+
+    def handle(self, *args: Any, file: Path, report: Path | None, **options: Any) -> None:
+        if not settings.MODEL:
+            raise CommandError("No model is connected. Set OPSAGENT_MODEL.")
+        scores: list[Score] = []
+        try:
+            asked = questions.read(file)
+            user = _asker(options["user"], {question.database for question in asked})
+            name_source = len(catalogs_for(user)) > 1
+            with (
+                (report or Path(os.devnull)).open("x" if report else "w", encoding="utf-8") as out,
+                override_settings(**UNHINDERED),
+                acting_as(user),
+            ):
+                for question in tqdm(asked, unit="question", file=sys.stderr):
+                    scores.append(score(user, question, name_source=name_source))
+                    print(to_json(asdict(scores[-1])), file=out, flush=True)
+        except Problem as problem:
+            raise CommandError(problem.detail) from None
+        except OSError as error:
+            raise CommandError(f"{error.filename}: {error.strerror}.") from None
+        finally:  # what was scored before Ctrl-C or the end of the budget still counts
+            self.summarise(scores)
+        if all(each.verdict == "unscored" for each in scores):
+            raise CommandError("No gold SQL ran, so nothing was scored.")
+
+    def summarise(self, scores: list[Score]) -> None:
+        for each in scores:
+            if each.verdict != "correct":
+                self.stdout.write(f"{each.verdict:<9} {each.id}: {each.detail or each.question}")
+        if not (scored := [each for each in scores if each.verdict != "unscored"]):
+            return
+        verdicts = Counter(each.verdict for each in scores)
+        correct, seconds = verdicts.pop("correct", 0), [each.seconds for each in scored]
+        lines = {
+            "Model": settings.MODEL,
+            "Accuracy": f"{correct} of {len(scored)} ({correct / len(scored):.0%})",
+            "Others": ", ".join(f"{n} {verdict}" for verdict, n in verdicts.most_common())
+            or "none",
+            "Figures": f"{sum(bool(each.unverified_figures) for each in scored)} answers "
+            "with an unverified one",
+            "Rounds": f"{mean(each.rounds for each in scored):.1f} a question",
+            "Tokens": f"{mean(each.tokens for each in scored):,.0f} a question",
+            "Time": f"{median(seconds):.1f} s median, {sum(seconds):,.0f} s in all",
+        }
+        for label, text in lines.items():
+            self.stdout.write(f"{label:<9} {text}")
+
+
+def _asker(name: str | None, databases: set[str]) -> User:
+    users = User.objects.filter(is_active=True).order_by("pk")
+    for user in users.filter(username=name) if name else users:
+        if databases <= catalogs_for(user).keys():
+            return user
+    who = f"No active user named {name}" if name else "No active user"
+    raise Problem(
+        "not_permitted",
+        f"{who} may read {' and '.join(sorted(databases))}. Add each as a source of that name "
+        "with `opsagent add_source`, for a group that the user is in.",
+    )
