@@ -1,5 +1,3 @@
-from django.utils.translation import get_language
-from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, serializers, views
 from rest_framework.request import Request
@@ -7,10 +5,8 @@ from rest_framework.response import Response
 
 from tools.api import user_of, validated
 from tools.sql import saved
-from tools.sql.models import Parameter, SavedQuery, Starter
-from tools.sql.rights import catalogs_for
-
-MAX_STARTERS = 6
+from tools.sql.models import Parameter, SavedQuery
+from tools.sql.starters import starters_for
 
 
 class ParameterSerializer(serializers.ModelSerializer):
@@ -54,18 +50,4 @@ class Proposals(views.APIView):
 class Starters(views.APIView):
     @extend_schema(responses=StartersSerializer)
     def get(self, request: Request) -> Response:
-        catalogs = catalogs_for(user_of(request))
-        readable = {
-            table.table for catalog in catalogs.values() for table in catalog.tables.values()
-        }
-        starters = Starter.objects.filter(
-            source__name__in=catalogs, language__in=["", get_language()]
-        )
-        questions = [
-            starter.question
-            for starter in starters.prefetch_related("tables")
-            if readable.issuperset(starter.tables.all())
-        ]
-        if catalogs and not questions:
-            questions = [_("What data can I ask about?")]
-        return Response({"results": questions[:MAX_STARTERS]})
+        return Response({"results": starters_for(user_of(request))})

@@ -14,4 +14,5 @@ class SqlConfig(AppConfig):
 
         revision.watch(*self.get_models())
         vault.unmask_rules.append(rights.unmasked_origins)
+        store.producers.append(lambda user: bool(rights.catalogs_for(user)))
         store.access_rules.append(rights.check_result)

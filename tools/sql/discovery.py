@@ -19,10 +19,11 @@ from tools.errors import Problem
 from tools.masking import patterns
 from tools.models import Placeholder
 from tools.sql import engines, sensitive
-from tools.sql.engines.base import Database, Fault, Found
+from tools.sql.engines.base import Database, Fault, Found, Row
 from tools.sql.models import Clock, Column, Private, Source, Table
 
-SAMPLE_ROWS = 200
+SAMPLE_ROWS = 100  # from each end of a table
+CHOICE_ROWS = 20_000
 STATEMENT_SECONDS = 10
 MAX_CHOICES = 8
 OUR_TABLES = {Placeholder._meta.db_table, Source._meta.db_table}
@@ -41,9 +42,9 @@ class Survey:
 
 
 @contextmanager
-def opened(url: str) -> Iterator[Database]:
+def opened(url: str, zone: str = "UTC") -> Iterator[Database]:
     try:
-        with engines.connect(url, "UTC", STATEMENT_SECONDS) as database:
+        with engines.connect(url, zone, STATEMENT_SECONDS) as database:
             # By what it holds, as no comparison of addresses sees through aliases, links and
             # proxies. A copy of our database is as private as the original.
             if {name for (name,) in database.fetch(database.all_tables_sql)} >= OUR_TABLES:
@@ -90,12 +91,26 @@ def _survey_table(database: Database, listed: list[Found]) -> tuple[Table, list[
     )
     names = ", ".join("NULL" if BINARY.search(c.type) else database.quote(c.name) for c in listed)
     place = ".".join(map(database.quote, path))
-    try:
-        rows = database.fetch(f"SELECT {names} FROM {place} LIMIT {SAMPLE_ROWS}")
-    except Fault:  # a slow or broken view is judged by its columns' names alone
-        rows = []
+    key = ", ".join(f"{database.quote(c.name)} DESC" for c in listed if c.primary_key)
+    newest = f"{place} ORDER BY {key}" if key else place
+    rows = _sample(database, f"SELECT {names} FROM {place} LIMIT {SAMPLE_ROWS}")
+    if key and len(rows) == SAMPLE_ROWS:
+        rows += _sample(database, f"SELECT {names} FROM {newest} LIMIT {SAMPLE_ROWS}")
     samples = [[row[at] for row in rows if row[at] is not None] for at in range(len(listed))]
-    return table, [_column(found, at, samples[at]) for at, found in enumerate(listed)]
+    columns = [_column(found, at, samples[at]) for at, found in enumerate(listed)]
+    for column in columns:
+        if column.choices and len(rows) >= SAMPLE_ROWS:  # rare values matter too
+            recent = f"SELECT {database.quote(column.name)} AS v FROM {newest} LIMIT {CHOICE_ROWS}"
+            more = _sample(database, f"SELECT DISTINCT v FROM ({recent}) r LIMIT {MAX_CHOICES + 2}")
+            column.choices = _choices([*samples[column.position], *(v for (v,) in more if v)])
+    return table, columns
+
+
+def _sample(database: Database, sql: str) -> list[Row]:
+    try:
+        return database.fetch(sql)
+    except Fault:  # a slow or broken view is judged by its columns' names alone
+        return []
 
 
 def _column(found: Found, position: int, sample: Sequence[Any]) -> Column:
@@ -119,8 +134,8 @@ def _choices(sample: Sequence[Any]) -> list[str]:
     """The values of a column such as status, which the model would otherwise have to guess."""
     if not all(isinstance(v, str) and len(v) <= 24 and not v[:1].isdigit() for v in sample):
         return []
-    values = sorted(set(sample))
-    few = len(values) <= MAX_CHOICES and len(sample) >= 5 * len(values)
+    values = sorted(set(sample) - {""})
+    few = len(values) <= MAX_CHOICES and len(sample) >= 4 * len(values)
     return values if few and all(patterns.redact(value) == value for value in values) else []
 
 

@@ -75,6 +75,7 @@ class Private(models.TextChoices):
     ADDRESS = "ADDRESS", _("Address")
     ID = "ID", _("Identity number")
     CARD = "CARD", _("Card or account number")
+    BIRTHDAY = "BIRTHDAY", _("Date of birth")
     OTHER = "PRIVATE", _("Other private value")
     SECRET = "SECRET", _("Secret, shown to nobody")
 
@@ -110,7 +111,7 @@ class Column(models.Model):
         verbose_name_plural = _("columns")
 
     def __str__(self) -> str:
-        return self.name
+        return f"{self.table}.{self.name}"
 
 
 class Grant(models.Model):
@@ -163,7 +164,7 @@ class TableRule(models.Model):
         verbose_name_plural = _("table rules")
 
     def __str__(self) -> str:
-        return str(self.table)
+        return f"{self.grant}: {self.table}"
 
 
 class Term(models.Model):

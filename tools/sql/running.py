@@ -59,7 +59,7 @@ def run(
         detail = f"The database {source.name} cannot be reached. An admin can test it."
         raise ToolError(problem.code, detail) from None
     except Fault as fault:
-        raise _explain(fault, query) from None
+        raise explain(fault, query) from None
 
     if limits := _row_limits(query):
         told["restricted"] = f"This user sees only {limits}. Say so: other rows may exist."
@@ -87,7 +87,7 @@ def _row_limits(query: "Query") -> str:
     return "; ".join(f"{note} of {table}" for table, note in notes if note)
 
 
-def _explain(fault: Fault, query: "Query") -> ToolError:
+def explain(fault: Fault, query: "Query") -> ToolError:
     if fault.timed_out:
         return ToolError(
             "query_timeout",

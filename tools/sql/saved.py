@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from uuid import UUID, uuid4
 
 from django.utils import timezone
@@ -19,9 +19,11 @@ from tools.sql.models import Parameter, SavedQuery, Source
 from tools.sql.rights import Catalog, catalogs_for
 from tools.users import User
 
+if TYPE_CHECKING:
+    from tools.sql.guard import Query
+
 MAX_OPEN_PROPOSALS = 50  # from one user
 MAX_DIGITS = 30
-# What each type accepts, which also stands in for a value when a query is only checked.
 EXAMPLES = {"text": "text", "integer": "12", "number": "12.5", "date": "2026-01-31"}
 
 
@@ -42,12 +44,13 @@ def queries_in(catalog: Catalog) -> list[SavedQuery]:
     return allowed
 
 
-def check(sql: str, catalog: Catalog, parameters: Iterable[Parameter]) -> None:
+def check(sql: str, catalog: Catalog, parameters: Iterable[Parameter]) -> "Query":
+    """Pass a query through the guard, with example values where a parameter has no default."""
     from tools.sql import guard
 
     now = timezone.localtime()
-    values = {p.name: convert(p, EXAMPLES[p.type], now.date()) for p in parameters}
-    guard.Query(sql, catalog, guard.Asker("", now), values)
+    values = {p.name: convert(p, p.default or EXAMPLES[p.type], now.date()) for p in parameters}
+    return guard.Query(sql, catalog, guard.Asker("", now), values)
 
 
 def values_for(query: SavedQuery, given: Mapping[str, Any], today: date) -> dict[str, Any]:

@@ -1,14 +1,13 @@
 from collections.abc import Generator
 from contextlib import suppress
-from datetime import datetime
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
-from zoneinfo import ZoneInfo
 
 import pymysql
 from django.utils.translation import gettext as _
 from pymysql.cursors import SSCursor
 
+from tools.sql.dates import offset_of
 from tools.sql.engines.base import CONNECT_SECONDS, Database, Fault, Row, Unreachable, malformed
 
 ADDRESS_OPTIONS = ("unix_socket", "ssl_ca", "ssl_cert", "ssl_key")
@@ -23,10 +22,6 @@ SET group_concat_max_len = 16777216,
     sql_mode = IF(FIND_IN_SET('ONLY_FULL_GROUP_BY', @@sql_mode), 'ONLY_FULL_GROUP_BY', ''),
     time_zone = IF(CONVERT_TZ(NOW(), '+00:00', %(zone)s) IS NULL, %(offset)s, %(zone)s),
 """
-
-
-def offset_of(zone: str) -> str:
-    return datetime.now(ZoneInfo(zone)).isoformat()[-6:]
 
 
 class Engine(Database):

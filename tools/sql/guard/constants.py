@@ -73,7 +73,7 @@ class Tracer:
             return self.call(function_name(node), node.expressions)
         if isinstance(node, exp.Add | exp.DPipe):
             return _any([self.of(part) for part in node.flatten(unnest=False)])
-        if isinstance(node, exp.Array | exp.Tuple | exp.Distinct | exp.Unnest):
+        if isinstance(node, exp.Array | exp.Tuple | exp.Concat | exp.Distinct | exp.Unnest):
             return _any([self.of(part) for part in node.expressions])
         if isinstance(node, exp.BitwiseOr | exp.BitwiseXor):
             return _any([self.of(node.this), self.of(node.expression)])

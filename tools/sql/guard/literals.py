@@ -2,20 +2,19 @@
 
 import re
 from collections.abc import Callable, Mapping
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 from sqlglot import exp
 
-from tools.masking import vault
+from tools.masking import phones, vault
 from tools.sql.dates import named_dates
 from tools.sql.guard.binding import Binder
 from tools.sql.guard.syntax import refusal
-from tools.sql.models import Private
 
 Value = str | int | Decimal | date
 
-MAINLAND_MOBILE = re.compile(r"(?:0{0,2}86)?(1\d\d)(\d{4})(\d{4})")
+MAX_DAYS = 10_000
 
 
 def built_in(username: str, now: datetime) -> dict[str, Value]:
@@ -36,6 +35,16 @@ def literal(value: Value, dialect: str) -> exp.Expr:
     return written if dialect == "sqlite" else exp.Cast(this=written, to=exp.DataType.build(type_))
 
 
+def put(node: exp.Expr, value: Value, dialect: str) -> None:
+    """`:today - 7` means days on every engine, where two of them would do sums on its digits."""
+    step = node.parent
+    if type(value) is date and isinstance(step, exp.Add | exp.Sub) and step.this is node:
+        days = step.expression
+        if days.is_int and abs(count := int(days.to_py())) <= MAX_DAYS:
+            node, value = step, value + timedelta(count if step.key == "add" else -count)
+    node.replace(literal(value, dialect))
+
+
 def fill_parameters(tree: exp.Expr, values: Mapping[str, Value], dialect: str) -> dict[str, Value]:
     """Returns those that the query uses."""
     used = {}
@@ -44,7 +53,7 @@ def fill_parameters(tree: exp.Expr, values: Mapping[str, Value], dialect: str) -
             known = " ".join(f":{name}" for name in values)
             raise refusal(f"There is no parameter :{node.name}. Write a value, or one of {known}.")
         used[node.name] = values[node.name]
-        node.replace(literal(values[node.name], dialect))
+        put(node, values[node.name], dialect)
     return used
 
 
@@ -56,38 +65,29 @@ def fill_placeholders(
     nodes: list[exp.Literal], resolve: Callable[[list[str]], list[str]], bound: Binder
 ) -> None:
     """Real values go in as literals of the tree, so no value is ever read as SQL."""
-    phones: dict[int, tuple[exp.Expr, list[exp.Expr]]] = {}
+    compared: dict[int, tuple[exp.Expr, list[exp.Expr]]] = {}
     for node, real in zip(nodes, resolve([node.name for node in nodes]), strict=True):
-        is_phone = vault.LABEL.fullmatch(node.name) and node.name.startswith(f"[{Private.PHONE}_")
+        is_phone = vault.LABEL.fullmatch(node.name) and node.name.startswith(f"[{phones.PHONE}_")
         node.set("this", real)
         if is_phone and isinstance(node.parent, exp.EQ | exp.NEQ | exp.In):
-            phones.setdefault(id(node.parent), (node.parent, []))[1].append(node)
-    for comparison, values in phones.values():
+            compared.setdefault(id(node.parent), (node.parent, []))[1].append(node)
+    for comparison, values in compared.values():
         _match_any_spelling(comparison, values, bound)
 
 
-def _match_any_spelling(comparison: exp.Expr, phones: list[exp.Expr], bound: Binder) -> None:
+def _match_any_spelling(comparison: exp.Expr, numbers: list[exp.Expr], bound: Binder) -> None:
     """People type 138 0000 0000 for what is stored as 13800000000, and the other way round."""
     sides = list(comparison.iter_expressions())
     subject = next(side for side in sides if not isinstance(side, exp.Literal))
-    spellings = {text for phone in phones for text in _spellings(phone.name)}
+    spellings = {text for number in numbers for text in phones.spellings(number.name)}
     stored = bound.stored(subject)
     column = stored.column if stored else None
     if column and re.search("int|numeric|decimal", column.type, re.I):
         spellings = {text for text in spellings if text.isdigit()} or {"-1"}
-    values = [side for side in sides if not any(side is taken for taken in (subject, *phones))]
+    values = [side for side in sides if not any(side is taken for taken in (subject, *numbers))]
     if column and column.punctuated and not values:  # this forgoes an index, so only where needed
         for mark in " -().+":
             arguments = [subject, exp.Literal.string(mark), exp.Literal.string("")]
             subject = exp.Anonymous(this="REPLACE", expressions=arguments)
     match = exp.In(this=subject, expressions=[*values, *map(exp.Literal.string, sorted(spellings))])
     comparison.replace(exp.Not(this=match) if isinstance(comparison, exp.NEQ) else match)
-
-
-def _spellings(phone: str) -> set[str]:
-    digits = re.sub(r"\D", "", phone)
-    spellings = {phone, digits, f"+{digits}"} if digits else {phone}
-    if mobile := MAINLAND_MOBILE.fullmatch(digits):
-        numbers = [gap.join(mobile.groups()) for gap in ("", " ", "-")]
-        spellings |= {code + n for code in ("", "86", "+86", "+86 ", "+86-") for n in numbers}
-    return spellings

@@ -18,6 +18,7 @@ from tools.sql.models import Private
 
 MAX_PASSES = 20
 EQUALITY = exp.EQ | exp.NEQ | exp.NullSafeEQ | exp.NullSafeNEQ
+PLACEHOLDER_RULE = "A placeholder can only be compared with a plain column, by =, IN or LIKE."
 
 
 class Shape(IntEnum):
@@ -50,11 +51,12 @@ class Tracer:
     def __init__(self, bound: Binder) -> None:
         self.bound = bound
         self.known: dict[Field, Flow] = {}
+        self.traced: dict[int, Flow] = {}  # by node; without it, nested calls take exponential time
 
     def settle(self) -> None:
         """A recursive CTE can move a value one column along at each step, so we go round again."""
         for _ in range(MAX_PASSES):
-            before = dict(self.known)
+            before, self.traced = dict(self.known), {}
             for field in self.bound.fields:
                 self.known[field] = _either([self.of(origin) for origin in field.origins])
             if not self.bound.recursive or self.known == before:
@@ -68,13 +70,18 @@ class Tracer:
         return Flow(Shape.STORED, field.column.private, field.name if locked else "")
 
     def of(self, node: exp.Expr) -> Flow:
+        if id(node) not in self.traced:
+            self.traced[id(node)] = self._trace(node)
+        return self.traced[id(node)]
+
+    def _trace(self, node: exp.Expr) -> Flow:
         name = function_name(node)
         if targets := self.bound.targets(node):
             return _either([self.of_field(target) for target in targets])
         if isinstance(node, exp.Null):
             return Flow(Shape.NOTHING)
         if _is_placeholder(node):
-            raise refusal("A placeholder can only be compared with a column: =, IN or LIKE.")
+            raise refusal(PLACEHOLDER_RULE)
         if isinstance(node, exp.Paren | exp.Any | exp.All):
             return self.of(node.this)
         if isinstance(node, exp.Exists):
@@ -147,7 +154,7 @@ class Tracer:
         flow = self.of(left)
         if _is_placeholder(right):
             if flow.shape > Shape.STORED and not flow.kind:
-                self.of(right)
+                raise refusal(PLACEHOLDER_RULE)
             return CLEAN
         if _is_plain_literal(right):
             if flow.locked and right.is_number:  # to MySQL, '12 High St' equals 12

@@ -31,7 +31,7 @@ CONSTRUCT_NAMES = """
     StartsWith ArrayContainsAll ArrayContainedBy ArrayOverlaps JSONExtract JSONExtractScalar
     JSONBExtract JSONBExtractScalar JSONBContains JSONBContainsTopKey JSONBContainsAnyTopKeys
     JSONBContainsAllTopKeys JSONPath JSONPathRoot JSONPathKey JSONPathSubscript JSONPathWildcard
-    Extract Substring Trim StrPosition Overlay GroupConcat CurrentDate CurrentTime CurrentTimestamp
+    Extract Substring Trim StrPosition Abs Concat GroupConcat CurrentDate CurrentTime CurrentTimestamp
     Localtime Localtimestamp
 """
 CONSTRUCTS = frozenset(getattr(exp, name) for name in CONSTRUCT_NAMES.split())
@@ -39,8 +39,9 @@ CONSTRUCTS = frozenset(getattr(exp, name) for name in CONSTRUCT_NAMES.split())
 KEYWORD_HOLDERS = (
     exp.Extract | exp.Interval | exp.IntervalSpan | exp.Collate | exp.Kwarg | exp.DataTypeParam
 )
-OWN_SYNTAX = {"CAST", "CONVERT", "EXTRACT", "GROUP_CONCAT", "OVERLAY", "POSITION", "SUBSTRING"}
-OWN_SYNTAX |= {"TRIM"}
+KEYWORD_HOLDERS |= exp.DataType
+KEYWORDS = {"ALL", "TIES", "GROUP", "CURRENT ROW", "NO OTHERS"}
+OWN_SYNTAX = {"CAST", "CONVERT", "EXTRACT", "GROUP_CONCAT", "POSITION", "SUBSTRING", "TRIM"}
 BARE_LABEL = re.compile(rf"'[^']*'|\"[^\"]*\"|({vault.LABEL.pattern})")
 
 
@@ -60,12 +61,18 @@ def _dialect(name: str) -> tuple[Dialect, type[Parser], type[Generator]]:
             k: parser.NO_PAREN_FUNCTION_PARSERS[k] for k in ("ANY", "CASE")
         },
         "LAMBDAS": {TokenType.FARROW: parser.LAMBDAS[TokenType.FARROW]},  # a -> 'b' reads JSON
+        "JOINS_HAVE_EQUAL_PRECEDENCE": False,  # CROSS JOIN for a comma would fix SQLite's plan
     }
     transforms = {k: v for k, v in generator.TRANSFORMS.items() if k is not exp.Select}
+    if name == "mysql":  # in the forms that MariaDB has too
+        transforms[exp.RegexpLike] = lambda writer, node: writer.binary(node, "REGEXP")
+        transforms[exp.JSONExtractScalar] = lambda writer, node: writer.func(
+            "JSON_UNQUOTE", writer.func("JSON_EXTRACT", node.this, node.expression)
+        )
     return (
         dialect,
         type("Parser", (parser,), parsing),
-        type("Generator", (generator,), {"TRANSFORMS": transforms}),
+        type("Generator", (generator,), {"TRANSFORMS": transforms, "MULTI_ARG_DISTINCT": True}),
     )
 
 
@@ -92,7 +99,7 @@ def parse_query(sql: str, dialect: str) -> exp.Expr:
     tree = parse(sql, dialect)
     if not isinstance(tree, exp.Query):
         raise refusal("Only SELECT is allowed: nothing can be changed. See also describe_data.")
-    for node in list(tree.walk(prune=lambda node: _is_hint(node))):
+    for node in list(tree.walk(prune=_is_hint)):
         if _is_hint(node):  # one can lift the time limit
             node.pop()
         elif isinstance(node, exp.National | exp.RawString | exp.ByteString):
@@ -125,16 +132,19 @@ def _check(node: exp.Expr, dialect: str) -> None:
     if isinstance(node, exp.Anonymous):
         _check_call(node)
     elif isinstance(node, exp.Var):
-        if not (isinstance(node.parent, KEYWORD_HOLDERS) and re.fullmatch(r"\w+", node.name)):
+        held = isinstance(node.parent, KEYWORD_HOLDERS) and re.fullmatch(r"\w+", node.name)
+        if not (held or node.name.upper() in KEYWORDS):
             raise refusal(f"`{node.name}` is not allowed there.")
     elif isinstance(node, exp.DataType) and node.this == exp.DataType.Type.USERDEFINED:
         raise refusal("Cast only to built-in types. Compare an enum with a plain string.")
+    elif isinstance(node, exp.Interval | exp.Extract) and dialect == "sqlite":
+        raise refusal("This is SQLite: use date(x, '-7 days') and strftime('%Y', x).")
     elif isinstance(node, exp.In) and (node.args.get("field") or node.args.get("unnest")):
         raise refusal("IN needs a list or a subquery in parentheses.")
     elif isinstance(node, exp.Identifier):
-        if dialect != "postgres" or len(node.name.encode()) <= MAX_POSTGRES_NAME_BYTES:
-            return
-        raise refusal(f"The name {node.name} is too long. Use a shorter one.")
+        too_long = len(node.name.encode()) > MAX_POSTGRES_NAME_BYTES
+        if too_long and dialect == "postgres":
+            raise refusal(f"The name {node.name} is too long. Use a shorter one.")
 
 
 def _check_call(call: exp.Anonymous) -> None:

@@ -5,9 +5,9 @@ from datetime import datetime
 
 from sqlglot import exp
 
-from tools.sql.engines.mysql import offset_of
+from tools.sql.dates import offset_of
 from tools.sql.guard.binding import Binder
-from tools.sql.guard.literals import literal
+from tools.sql.guard.literals import literal, put
 from tools.sql.guard.syntax import function_name, generate, parse
 from tools.sql.models import Clock, Column
 
@@ -51,13 +51,13 @@ def localise(tree: exp.Expr, bound: Binder, mover: Mover, now: datetime) -> None
     for node in reversed(list(tree.walk())):  # inner calls first
         name = function_name(node)
         if isinstance(node, exp.CurrentDate) or name in ("curdate", "current_date"):
-            node.replace(literal(now.date(), dialect))
+            put(node, now.date(), dialect)
         elif isinstance(node, exp.CurrentTimestamp) or name in (
             "now",
             "sysdate",
             "current_timestamp",
         ):
-            node.replace(literal(now, dialect))
+            put(node, now, dialect)
         elif dialect == "sqlite" and name in SQLITE_TIME_AT:
             _localise_sqlite_call(node, SQLITE_TIME_AT[name], mover.user_zone, now)
         elif isinstance(node, exp.AtTimeZone):

@@ -1,0 +1,109 @@
+"""Limits, Stop, and the values that a result must carry."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import pytest
+from django.db import connection
+
+from conversations import actions
+from tests.sql import servers
+from tests.sql.shop import add_source, error, rows, told
+from tests.support.model import calls
+from tests.support.waiting import wait_for
+from tools.executor import runner
+from tools.results import store
+from tools.results.models import Result
+from tools.sql import running
+
+ENDLESS = "SELECT count(*) FROM " + ", ".join(f"orders slow{n}" for n in range(20))
+ACTIVE = {
+    "postgres": "SELECT 1 FROM pg_stat_activity WHERE query LIKE '%slow' || '19%'",
+    "mysql": "SELECT 1 FROM information_schema.processlist WHERE info LIKE concat('%slow', '19%')",
+}
+
+
+def test_stop_ends_the_query_on_the_server(shop, engine, chat, model):
+    def is_running():
+        return Result.objects.exists() if engine == "sqlite" else servers.fetch(shop.url, ACTIVE[engine])
+
+    def send():
+        try:
+            return chat.send()
+        finally:
+            connection.close()
+
+    model.script(calls("run_sql", sql=ENDLESS))
+    with ThreadPoolExecutor() as threads:
+        turn = threads.submit(send)
+        wait_for(is_running)
+        actions.stop(chat.user, chat.turn)
+        assert turn.result()["status"] == "stopped"
+    wait_for(lambda: not is_running() and not runner.abandoned, 20)
+
+
+def test_the_time_limit(shop, user, settings):
+    settings.QUERY_SECONDS = 0.2
+    assert error(user, ENDLESS)["code"] == "query_timeout"
+    assert not Result.objects.exists()
+
+
+def test_an_endless_result_is_cut_without_holding_our_connection(shop, user, monkeypatch):
+    held = []
+
+    def store_result(context, columns, found, **options):
+        watched = (held.append(connection.connection is not None) or row for row in found)
+        return store.store_result(context, columns, watched, max_rows=4500, **options)
+
+    monkeypatch.setattr(running, "store_result", store_result)
+    result = told(user, ENDLESS.replace("count(*)", "slow0.id"))
+
+    assert (result["row_count"], result["truncated"]) == (4500, True)
+    assert connection.vendor == "sqlite" or not any(held)
+
+
+@pytest.mark.parametrize("engine", ["postgres"])
+def test_every_type_survives(empty_url, user, login):
+    servers.execute(
+        empty_url,
+        """CREATE TABLE t AS SELECT 19.90 AS a, '2026-03-09 15:30+00'::timestamptz AS b,
+        '2026-03-09'::date AS c, interval '1 mon 2 days' AS d, '\\x00ff'::bytea AS e,
+        'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'::uuid AS f, ARRAY[1, 2] AS g, 'NaN'::float AS h,
+        NULL::int AS i, 1234567890123456789 AS j, '00731'::text AS k, 'infinity'::date AS l""",
+    )
+    add_source(empty_url)
+    expected = ["19.90", "2026-03-09T23:30:00+08:00", "2026-03-09", "1 mon 2 days", "\\x00ff"]
+    expected += ["a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", [1, 2], "NaN", None]
+    expected += ["1234567890123456789", "00731", "infinity"]
+
+    result = told(user, "SELECT * FROM t")
+
+    assert result["rows"] == [expected]
+    assert login(user).get(f"/api/results/{result['result_id']}/").json()["rows"] == [expected]
+
+
+@pytest.mark.parametrize("engine", ["postgres"])
+def test_the_model_gets_the_true_count_and_a_bounded_preview(shop, user):
+    huge = "(SELECT string_agg(repeat('word ', 1000), '') FROM generate_series(1, 400))"
+    result = told(user, f"SELECT n, CASE WHEN n = 1 THEN {huge} END FROM generate_series(1, 1234) n")
+
+    assert result["row_count"] == 1234
+    assert len(json.dumps(result)) < 10_000
+
+
+def test_several_sources_at_once(small_shop, shop_url, user):
+    add_source(shop_url("postgres"), name="warehouse")
+    ask = partial(rows, user, "SELECT 7 / 2.0")
+
+    assert (ask(source="shop"), ask(source="warehouse")) == ([[3.5]], [["3.5000000000000000"]])
+    assert "shop, warehouse" in error(user, "SELECT 1")["detail"]
+
+
+def test_a_source_that_is_down_is_reported_without_its_address(small_shop, user, tmp_path):
+    small_shop.url = f"sqlite:///{tmp_path}/moved.db"
+    small_shop.save()
+    problem = error(user, "SELECT 1")
+
+    assert problem["code"] == "source_unavailable"
+    assert "moved" not in problem["detail"]

@@ -1,0 +1,149 @@
+"""Adding a source, and keeping up with it."""
+
+import pytest
+from django.core.management import CommandError
+from django.db import connection
+
+from tests.sql import servers
+from tests.sql.shop import add_source, checked, rows, rule
+from tests.support.waiting import free_port
+from tools import revision
+from tools.errors import ToolError
+from tools.sql import discovery, sensitive
+from tools.sql.models import Column, Source
+from tools.sql.tasks import refresh_sources
+
+
+def masked():
+    return set(Column.objects.exclude(private="").values_list("name", flat=True))
+
+
+def test_adding_again_updates_and_the_address_is_encrypted(shop):
+    again = add_source(shop.url, "--unmask")
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT url FROM sql_source")
+        [[stored]] = cursor.fetchall()
+
+    assert "://" not in stored
+    assert again.grants.get().unmask
+    assert masked() == {"name", "phone", "email", "password_hash"}
+    assert Column.objects.get(name="customer_id").references == "customers"
+
+
+def test_our_own_database_is_refused_however_it_is_spelled(postgres, tmp_path):
+    name = connection.settings_dict["NAME"]
+    ours = "CREATE TABLE tools_placeholder (a); CREATE TABLE sql_source (a)"
+    servers.execute(f"sqlite:///{tmp_path}/db.sqlite3", ours)
+    (tmp_path / "shop.db").symlink_to(tmp_path / "db.sqlite3")
+    for url in [
+        postgres.url(name),
+        f"postgres://postgres@localhost:{postgres.port}/postgres?dbname={name}",
+        f"sqlite:///{tmp_path}/shop.db",
+    ]:
+        with pytest.raises(CommandError, match="own database"):
+            add_source(url)
+    assert not Source.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("url", "cause"),
+    [
+        ("oracle://scott:hunter2@127.0.0.1/x", "must start with"),
+        ("sqlite:///shop.db", "four slashes"),
+        ("sqlite:///{folder}/missing.db", "unable to open"),
+        ("sqlite:///{folder}/notes.txt", "not a database"),
+        ("postgresql://me:hunter2@127.0.0.1:{port}/x", "Cannot connect"),
+        ("postgresql://me:hunter2%zz@127.0.0.1:{port}/x", "malformed"),
+        ("mysql://me:hunter2@127.0.0.1:{port}/x", "Cannot connect"),
+        ("mysql://me:hunter2/x@127.0.0.1:{port}/x", "malformed"),
+        ("mysql://me:hunter2@127.0.0.1:{port}", "no database"),
+    ],
+)
+def test_a_bad_address_names_its_fault_and_not_the_password(url, cause, tmp_path):
+    (tmp_path / "notes.txt").write_text("Not SQLite. " * 20)
+    with pytest.raises(CommandError, match=cause) as raised:
+        add_source(url.format(folder=tmp_path, port=free_port()))
+    assert "hunter2" not in str(raised.value)
+    assert not Source.objects.exists()
+
+
+def test_a_refresh_masks_what_is_new_and_keeps_decisions(empty_url, user):
+    servers.execute(empty_url, "CREATE TABLE t (id int, phone text, extra text, kept int)")
+    add_source(empty_url)
+    rule("t", columns=["id", "phone", "extra"])
+    Column.objects.filter(name="phone").update(private="", reviewed=True)
+    servers.execute(
+        empty_url,
+        """INSERT INTO t VALUES (1, '13800000001', 'a@example.com', 5);
+        ALTER TABLE t RENAME COLUMN kept TO renamed; CREATE TABLE u (mobile text)""",
+    )
+
+    refresh_sources()
+
+    assert masked() == {"extra", "mobile"}
+    assert rows(user, "SELECT count(*) FROM u") == [[0]]
+    with pytest.raises(ToolError):
+        checked(user, "SELECT renamed FROM t")
+    unchanged = revision.current()
+    refresh_sources()
+    assert revision.current() == unchanged
+
+
+@pytest.mark.parametrize("engine", ["sqlite"])
+def test_a_column_added_since_the_last_refresh_is_not_read(empty_url, user):
+    servers.execute(empty_url, "CREATE TABLE t (id int); INSERT INTO t VALUES (1)")
+    add_source(empty_url)
+    servers.execute(empty_url, "ALTER TABLE t ADD COLUMN ssn text")
+
+    assert rows(user, "SELECT * FROM t") == [[1]]
+
+
+@pytest.mark.parametrize("engine", ["sqlite"])
+def test_the_values_of_a_status_include_rare_and_recent_ones(empty_url):
+    status = {500: "lost", 999: "paid"}
+    values = ", ".join(f"({n}, '{status.get(n, 'done')}')" for n in range(1000))
+    table = "CREATE TABLE t (id integer PRIMARY KEY, status text)"
+    servers.execute(empty_url, f"{table}; INSERT INTO t VALUES {values}")
+    add_source(empty_url)
+
+    assert Column.objects.get(name="status").choices == ["done", "lost", "paid"]
+
+
+@pytest.mark.parametrize("engine", ["postgres", "mysql"])
+def test_a_login_that_can_do_more_than_read_is_named(shop, engine, user):
+    database = shop.url.rpartition("/")[2]
+    who = f"reader_{engine}" + "@'127.0.0.1'" * (engine == "mysql")
+    servers.execute(shop.url, f"CREATE USER {who}; GRANT SELECT ON orders TO {who}")
+    assert "DELETE" in discovery.excess_rights(shop)
+
+    host = shop.url.partition("@")[2].partition("/")[0]
+    modest = add_source(f"{engine}://reader_{engine}@{host}/{database}")
+
+    assert discovery.excess_rights(modest) == []
+    assert [table.name for table in modest.tables.filter(present=True)] == ["orders"]
+    assert rows(user, "SELECT count(*) FROM orders") == [[4]]
+
+
+@pytest.mark.parametrize(
+    ("table", "name", "sample", "kind"),
+    [
+        ("t", "FirstName", [], "NAME"),
+        ("t", "sbcustname", [], "NAME"),
+        ("t", "收货地址", [], "ADDRESS"),
+        ("t", "id_card_no", [], "ID"),
+        ("t", "api_key", [], "SECRET"),
+        ("shop_users", "name", [], "NAME"),
+        ("t", "c1", ["13800000001", "n/a"], "PHONE"),
+        ("t", "c1", [13800000001], "PHONE"),
+        ("t", "c1", ["4111111111111111"], "CARD"),
+        ("t", "c1", ["pbkdf2_sha256$600000$abc$def"], "SECRET"),
+        ("t", "c1", [{"receiver_name": "Li"}], "PRIVATE"),
+        ("products", "name", ["iPhone case"], ""),
+        ("t", "email_verified", [], ""),
+        ("t", "address_id", [7], ""),
+        ("t", "order_no", ["13800000001"], ""),
+        ("t", "note", ["Please call 13800000001 first"], ""),
+    ],
+)
+def test_what_is_proposed_as_private(table, name, sample, kind):
+    assert sensitive.propose(table, name, "text", "", sample) == kind
