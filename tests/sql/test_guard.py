@@ -123,7 +123,7 @@ def test_comments_and_hints_never_reach_the_server(shop, user):
 def test_text_stays_text(shop, engine, user):
     text = "\\' , (SELECT 2) -- /* %s \"`"
     written = text.replace("'", "''").replace("\\", "\\\\" if engine == "mysql" else "\\")
-    name = '`a`` , 2 -- `' if engine == "mysql" else '"a"" , 2 -- "'
+    name = "`a`` , 2 -- `" if engine == "mysql" else '"a"" , 2 -- "'
     assert guarded(user, f"SELECT '{written}' AS {name} FROM payroll") == [[text]]
 
 

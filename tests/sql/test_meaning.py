@@ -98,7 +98,12 @@ def test_the_model_is_offered_saved_queries_and_told_when_it_used_one(sales, cha
 
 def test_saved_queries_follow_the_users_rights(sales, user, login):
     [listed] = login(user).get("/api/saved-queries/").json()["results"]
-    assert listed["parameters"][1] == {"name": "region", "type": "text", "default": "", "label": "Region"}
+    assert listed["parameters"][1] == {
+        "name": "region",
+        "type": "text",
+        "default": "",
+        "label": "Region",
+    }
 
     rule("orders", columns=["id"])
 

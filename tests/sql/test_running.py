@@ -26,7 +26,11 @@ ACTIVE = {
 
 def test_stop_ends_the_query_on_the_server(shop, engine, chat, model):
     def is_running():
-        return Result.objects.exists() if engine == "sqlite" else servers.fetch(shop.url, ACTIVE[engine])
+        return (
+            Result.objects.exists()
+            if engine == "sqlite"
+            else servers.fetch(shop.url, ACTIVE[engine])
+        )
 
     def send():
         try:
@@ -86,7 +90,9 @@ def test_every_type_survives(empty_url, user, login):
 @pytest.mark.parametrize("engine", ["postgres"])
 def test_the_model_gets_the_true_count_and_a_bounded_preview(shop, user):
     huge = "(SELECT string_agg(repeat('word ', 1000), '') FROM generate_series(1, 400))"
-    result = told(user, f"SELECT n, CASE WHEN n = 1 THEN {huge} END FROM generate_series(1, 1234) n")
+    result = told(
+        user, f"SELECT n, CASE WHEN n = 1 THEN {huge} END FROM generate_series(1, 1234) n"
+    )
 
     assert result["row_count"] == 1234
     assert len(json.dumps(result)) < 10_000
