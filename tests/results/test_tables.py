@@ -63,7 +63,9 @@ def test_a_page_of_huge_cells_ends_early_and_loses_none(stored, api, monkeypatch
     )
 
 
-@pytest.mark.parametrize("query", ["offset=-1", "limit=0", "limit=999999", "sort=1", "sort=n"])
+@pytest.mark.parametrize(
+    "query", ["offset=-1", "limit=0", "limit=999999", "sort=1", "sort=n", "sort=0&offset=100000"]
+)
 def test_a_bad_page_request_is_explained(stored, api, query):
     reply = api.get(f"/api/results/{stored('n', [[1]]).pk}/?{query}")
 

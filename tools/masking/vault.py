@@ -126,7 +126,8 @@ def hide_resolved(value: Any, resolved: dict[str, str]) -> Any:
             return echo.sub(
                 lambda m: resolved[reals[m.lastindex - 1]] if m.lastindex else m[0], item
             )
-        return resolved.get(str(item), item) if type(item) in (int, float) else item
+        rare_number = type(item) in (int, float) and abs(item) >= 1000  # not any row_count of 1
+        return resolved.get(str(item), item) if rare_number else item
 
     return hide(value)
 

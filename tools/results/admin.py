@@ -6,17 +6,19 @@ from tools.masking import patterns
 from tools.results.models import Result
 from tools.values import to_json
 
+LISTED = ("id", "created_at", "user", "origin", "row_count", "truncated")
+
 
 @admin.register(Result)
 class ResultAdmin(ReadOnlyAdmin):
     """Who read what. The rows themselves open only for the person who asked."""
 
-    list_display = ["id", "created_at", "user", "origin", "row_count", "truncated"]
+    list_display = LISTED
     list_filter = ["created_at", "truncated", "origin"]
     list_select_related = ["user"]
     search_fields = ["=id", "=execution_id", "=user__username"]
     ordering = ["-created_at"]
-    fields = [*list_display, "execution_id", "column_names", "masked_query"]
+    fields = [*LISTED, "execution_id", "column_names", "masked_query"]
 
     @admin.display(description=_("columns"))
     def column_names(self, result: Result) -> str:

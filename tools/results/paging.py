@@ -18,6 +18,7 @@ from tools.results.store import Row, iter_rows, screened, stand_in_for
 from tools.users import User
 
 MAX_PAGE_BYTES = 16_000_000  # a page of huge cells ends early
+MAX_SORTED_ROWS = 100_000  # the keys of all rows up to the page are held in memory
 SORTED_CHARACTERS = 64
 
 
@@ -36,6 +37,10 @@ def page(
         raise Refusal("invalid", _("There is no such column to sort by."))
     elif result.columns[sort].private and not vault.may_unmask(viewer, result.origin):
         raise Refusal("masked", _("The order of a masked column would give its values away."), 403)
+    elif offset >= MAX_SORTED_ROWS:
+        raise Refusal(
+            "invalid", _("Sorted pages do not go this far. Reverse the order, or export.")
+        )
     else:
         rows = _rows_at(result, _sorted_places(result, sort, descending, offset + limit)[offset:])
     with vault.Masker(viewer, result.origin) as masker:
