@@ -10,6 +10,7 @@ from tests.mcp import servers
 from tests.support.chat import call_tool
 from tests.support.model import calls, says
 from tests.support.waiting import wait_for
+from tools import revision
 from tools.mcp.models import McpServer
 from tools.mcp.tasks import refresh_servers
 from tools.toolbox import known_tools
@@ -46,6 +47,7 @@ def test_program_gets_only_its_own_settings_and_ends_on_stop(settings, chat, mod
     wait_for(lambda: not psutil.pid_exists(int(trace.read_text())))
 
     settings.MCP_STDIO_SERVERS = {}
+    revision.bump()  # as a restart empties the cache
     assert "shop_wait" not in known_tools()
     refresh_servers()
     assert not McpServer.objects.exists()

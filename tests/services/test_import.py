@@ -4,11 +4,16 @@ from urllib.parse import unquote
 import pytest
 import yaml
 from django.core.management import CommandError
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from jsonschema import Draft202012Validator
 
 from tests.services.documents import SHOP, TEXT, body, document, fields, only, parameter
 from tests.support.chat import call_tool
 from tests.support.model import calls, says
+from tools.errors import Problem
 from tools.services.models import Service
+from tools.services.operations import read_operations
 from tools.toolbox import known_tools
 from tools.values import to_json
 
@@ -108,6 +113,68 @@ def test_references_that_multiply_stay_small(add_service):
     endless = {str(n): {"allOf": [to(n + 1)] * 50} for n in range(30)}
     with pytest.raises(CommandError, match="too many"):
         add_service(only(requestBody=body(to(0)), components={"schemas": endless}))
+
+
+def test_choices_that_contradict_their_type_block_no_call(send):
+    schema = fields(code=TEXT | {"enum": [1, 2]}, level={"type": "integer", "enum": ["1"]})
+    assert send(only(requestBody=body(schema)), code=1, level=1).json == {"code": "1", "level": 1}
+
+
+WORDS = st.sampled_from(
+    [
+        "type",
+        "properties",
+        "items",
+        "required",
+        "enum",
+        "const",
+        "anyOf",
+        "allOf",
+        "$ref",
+        "nullable",
+        "additionalProperties",
+        "minimum",
+        "exclusiveMinimum",
+        "minLength",
+        "default",
+        "title",
+        "description",
+        "schema",
+        "content",
+        "style",
+        "name",
+        "in",
+        "object",
+        "array",
+        "string",
+        "null",
+        "query",
+        "path",
+        "body",
+        "formData",
+        "#",
+        "#/paths",
+        "application/json",
+    ]
+)
+ANYTHING = st.recursive(
+    st.none() | st.booleans() | st.integers(-1, 2) | st.just(float("inf")) | WORDS,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=5),
+    max_leaves=15,
+)
+
+
+@settings(max_examples=150)
+@given(schema=ANYTHING, more=st.dictionaries(WORDS, ANYTHING, max_size=3))
+def test_any_operation_gets_a_valid_schema_or_a_reason(schema, more):
+    described = only(parameters=[parameter("a", schema=schema) | more], requestBody=body(schema))
+    try:
+        [entry], _ = read_operations(described)
+    except Problem as problem:
+        assert "POST /it: " in problem.detail
+    else:
+        Draft202012Validator.check_schema(entry["parameters"])
+        json.dumps(entry, allow_nan=False)
 
 
 def test_other_files_are_never_fetched(add_service, receiver):

@@ -86,7 +86,7 @@ class Connection:
         **options: Any,
     ) -> T:
         done: list[T] = []
-        failure: BaseException = TimeoutError("No reply in time")
+        failure: BaseException = TimeoutError("It gave no reply in time.")
         loop, ends = asyncio.get_running_loop(), anyio.current_time() + self.server.deadline
         # Well within the deadline, so that a write that was never sent is not left in doubt.
         handshake = self.server.deadline * 0.6

@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -15,20 +16,24 @@ MAX_LABEL_LENGTH = 40
 
 
 def validate(schema: Schema, arguments: Arguments) -> Arguments:
-    from jsonschema import Draft202012Validator, validators  # slow to import
-
     arguments = _fitted(arguments, schema)
     if not schema.get("additionalProperties") and (
         unknown := arguments.keys() - schema["properties"].keys()
     ):
         known = ", ".join(schema["properties"]) or "none"
         raise ToolError("invalid_arguments", f"No argument is named {min(unknown)}. Use: {known}.")
-    # Patterns are left to the receiver: they are in another dialect, and can take forever.
-    checker = validators.extend(Draft202012Validator, {"pattern": lambda *_: None})(schema)
-    if errors := list(islice(checker.iter_errors(arguments), 5)):
+    if errors := list(islice(_validator()(schema).iter_errors(arguments), 5)):
         problems = (f"{error.json_path}: {error.message}".removeprefix("$.") for error in errors)
         raise ToolError("invalid_arguments", "; ".join(problems))
     return arguments
+
+
+@cache
+def _validator() -> Any:
+    from jsonschema import Draft202012Validator, validators  # slow to import
+
+    # Patterns are left to the receiver: they are in another dialect, and can take forever.
+    return validators.extend(Draft202012Validator, {"pattern": lambda *_: None})
 
 
 def _fitted(value: Any, schema: Schema) -> Any:
@@ -67,8 +72,6 @@ def labelled(schema: Schema, arguments: Arguments) -> list[tuple[str, str]]:
     def label(name: str) -> str:
         described = schema["properties"].get(name, {})
         words = brief(described.get("title") or described.get("description"), 200).rstrip(".。")
-        if words.lower().replace(" ", "_") == name.lower():
-            return words
         return f"{words} ({name})" if 0 < len(words) <= MAX_LABEL_LENGTH else name
 
     return [(label(k), v if isinstance(v, str) else to_json(v)) for k, v in arguments.items()]

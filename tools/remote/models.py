@@ -10,11 +10,13 @@ import httpx2
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from tools import revision
 from tools.fields import EncryptedTextField
-from tools.registry import Placeholders, Provider, Tool
+from tools.registry import Arguments, Card, Context, Placeholders, Provider, Tool
+from tools.remote.arguments import labelled
 from tools.remote.credentials import Credentials
 from tools.remote.names import assign_names
 from tools.toolbox import known_tools
@@ -28,7 +30,7 @@ Entry = dict[str, Any]
 MAX_TOOLS = 3_000
 
 
-def web_address(text: str) -> httpx2.URL:
+def validate_address(text: str) -> None:
     """Django's own validator refuses hosts such as `billing` or `order_api`."""
     try:
         url = httpx2.URL(text)
@@ -37,18 +39,21 @@ def web_address(text: str) -> httpx2.URL:
         valid = False
     if not valid or " " in text:
         raise ValidationError(_("Enter an address that starts with http:// or https://."))
-    return url
+
+
+def validate_credentials(text: str) -> None:
+    Credentials.parse(text)
 
 
 class Remote(models.Model):
     name = models.CharField(
         _("name"), max_length=60, unique=True, help_text=_("Its tools' names start with this.")
     )
-    url = models.CharField(_("address"), max_length=2000, validators=[web_address])
+    url = models.CharField(_("address"), max_length=2000, validators=[validate_address])
     credentials = EncryptedTextField(
         _("credentials"),
         blank=True,
-        validators=[Credentials.parse],
+        validators=[validate_credentials],
         help_text=_(
             "A bearer token, a header as “X-Api-Key: value”, or a query as “?key=value”. "
             "Join several with “ | ”."
@@ -87,7 +92,7 @@ class Remote(models.Model):
     def clean(self) -> None:
         """A key typed into the address belongs with the credentials, where nobody sees it."""
         try:
-            web_address(self.url)
+            validate_address(self.url)
             credentials = Credentials.parse(self.credentials)
         except ValidationError:
             return  # the field's own validator says so
@@ -101,8 +106,13 @@ class Remote(models.Model):
         names = assign_names(self.name, [e["key"] for e in entries], previous, known_tools())
         self.catalogue = [entry | {"name": names[entry["key"]]} for entry in entries]
 
-    def tool_fields(self, entry: Entry) -> dict[str, Any]:
+    def tool_fields(self, entry: Entry, operation: str) -> dict[str, Any]:
         """The fields of a Tool that do not depend on how it is called."""
+
+        def card(context: Context, arguments: Arguments) -> Card:
+            where = (str(capfirst(self._meta.verbose_name)), f"{self.name} ({operation})")
+            return Card(entry["summary"], [*labelled(entry["parameters"], arguments), where])
+
         full_name = f"{self.name} {entry['key']}"
         # Chinese is lost from a tool's name, so the model and the search get it here.
         lost = "" if full_name.isascii() else f"({full_name}) "
@@ -110,7 +120,8 @@ class Remote(models.Model):
             "name": entry["name"],
             "title": entry["summary"],
             "description": lost + entry["description"],
-            "deadline": self.deadline,
+            "parameters": entry["parameters"],
+            "card": card,
             "placeholders": Placeholders.RESOLVE if self.internal else Placeholders.REFUSE,
         }
 

@@ -116,7 +116,9 @@ class Repair:
         if types := [kind for kind in TYPES if kind in declared]:
             kept["type"] = types[0] if len(types) == 1 else types
         choices = [node["const"]] if "const" in node else _listed(node.get("enum"))
-        if 0 < len(choices) <= MAX_CHOICES and all(map(_is_scalar, choices)):
+        if types == ["string"]:  # YAML makes numbers of unquoted codes
+            choices = [str(choice) if type(choice) is int else choice for choice in choices]
+        if 0 < len(choices) <= MAX_CHOICES and all(_is_one_of(c, types) for c in choices):
             kept["enum"] = choices
         if node.get("readOnly") is True:
             kept["readOnly"] = True
@@ -198,5 +200,8 @@ def _is_number(value: Any) -> bool:
     return type(value) is int or (type(value) is float and math.isfinite(value))
 
 
-def _is_scalar(value: object) -> bool:
-    return value is None or isinstance(value, str | bool) or _is_number(value)
+def _is_one_of(choice: object, types: list[str]) -> bool:
+    """Generators do write choices that contradict their type, which no value could satisfy."""
+    fits = {"string": type(choice) is str, "boolean": type(choice) is bool}
+    fits |= dict.fromkeys(("integer", "number"), _is_number(choice))
+    return choice is None or any(fits.get(kind) for kind in types or fits)

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from tools.errors import PassingFault, Problem
 from tools.remote import http
 from tools.remote.credentials import Credentials
-from tools.remote.models import web_address
+from tools.remote.models import validate_address
 from tools.services import documents, operations
 from tools.services.models import Service
 
@@ -29,10 +29,10 @@ def import_document(service: Service, content: bytes) -> None:
 
 def download(service: Service, address: str) -> bytes:
     try:
-        url = web_address(address)
+        validate_address(address)
     except ValidationError as error:
         raise Problem("invalid_document", error.messages[0]) from None
-    reply = _get(service, url, limit=documents.MAX_DOCUMENT_BYTES + 1)
+    reply = _get(service, httpx2.URL(address), limit=documents.MAX_DOCUMENT_BYTES + 1)
     if not reply.succeeded or reply.broken:
         detail = _("The document could not be fetched (HTTP %s). Redirects are not followed.")
         raise Problem("invalid_document", detail % reply.status)

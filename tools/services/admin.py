@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from tools.errors import Problem
 from tools.remote.admin import RemoteAdmin
-from tools.remote.models import web_address
+from tools.remote.models import validate_address
 from tools.services import actions, documents, operations
 from tools.services.models import Service
 
@@ -23,7 +23,7 @@ class ServiceForm(forms.ModelForm):
     document_url = forms.CharField(
         label=_("or its address"),
         required=False,
-        validators=[web_address],
+        validators=[validate_address],
         widget=forms.URLInput({"class": "vURLField"}),
     )
 

@@ -1,10 +1,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.utils.translation import gettext as _
-
 from tools.errors import PassingFault, ToolError
-from tools.registry import Arguments, Card, Context, Effect, Tool, provider
+from tools.registry import Arguments, Context, Effect, Tool, provider
 from tools.remote import arguments as checks
 from tools.remote import http
 from tools.remote.credentials import Credentials
@@ -20,10 +18,6 @@ def operation_tool(service: Service, credentials: Credentials, entry: Entry) -> 
         requests.check_is_own_path(entry, arguments, service.catalogue)
         return arguments
 
-    def card(context: Context, arguments: Arguments) -> Card:
-        where = (_("Service"), f"{service.name} ({entry['method']} {entry['path']})")
-        return Card(entry["summary"], [*checks.labelled(entry["parameters"], arguments), where])
-
     async def run(context: Context, arguments: Arguments) -> Any:
         try:  # again, as values that were behind placeholders come as text
             request = requests.build(service.url, credentials, entry, validate(arguments))
@@ -36,11 +30,10 @@ def operation_tool(service: Service, credentials: Credentials, entry: Entry) -> 
 
     writing = Effect.IDEMPOTENT if service.idempotent else Effect.EXTERNAL
     return Tool(
-        **service.tool_fields(entry),
-        parameters=entry["parameters"],
+        **service.tool_fields(entry, f"{entry['method']} {entry['path']}"),
+        deadline=service.deadline,
         effect=Effect.READ if entry["method"] in ("GET", "HEAD") else writing,
         validate=validate,
-        card=card,
         run=run,
     )
 
