@@ -115,48 +115,23 @@ def test_references_that_multiply_stay_small(add_service):
         add_service(only(requestBody=body(to(0)), components={"schemas": endless}))
 
 
+def test_document_written_by_hand_keeps_its_meaning(send, user):
+    order = parameter("id", "Path", {"type": "String", "readOnly": True})
+    amount = parameter("amount", "Query", {"type": "Number ", "maximum": "500"})
+    described = only("POST", "/{id}", parameters=[order, amount])
+    assert send(described, id=7, amount=500).path == "/7?amount=500"
+    assert "maximum" in call_tool(user, "shop_it", id=7, amount=501).error["detail"]
+
+
 def test_choices_that_contradict_their_type_block_no_call(send):
     schema = fields(code=TEXT | {"enum": [1, 2]}, level={"type": "integer", "enum": ["1"]})
     assert send(only(requestBody=body(schema)), code=1, level=1).json == {"code": "1", "level": 1}
 
 
-WORDS = st.sampled_from(
-    [
-        "type",
-        "properties",
-        "items",
-        "required",
-        "enum",
-        "const",
-        "anyOf",
-        "allOf",
-        "$ref",
-        "nullable",
-        "additionalProperties",
-        "minimum",
-        "exclusiveMinimum",
-        "minLength",
-        "default",
-        "title",
-        "description",
-        "schema",
-        "content",
-        "style",
-        "name",
-        "in",
-        "object",
-        "array",
-        "string",
-        "null",
-        "query",
-        "path",
-        "body",
-        "formData",
-        "#",
-        "#/paths",
-        "application/json",
-    ]
-)
+KEYWORDS = """type properties items required enum const anyOf allOf $ref nullable title description
+additionalProperties minimum exclusiveMinimum minLength default schema content style name in
+object array string null query path body formData # #/paths application/json"""
+WORDS = st.sampled_from(KEYWORDS.split())
 ANYTHING = st.recursive(
     st.none() | st.booleans() | st.integers(-1, 2) | st.just(float("inf")) | WORDS,
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=5),
@@ -184,11 +159,12 @@ def test_other_files_are_never_fetched(add_service, receiver):
         "/b": {"get": {"parameters": [remote]}},
         "/c": {"$ref": "#/paths/~1c"},
         "/../d": {"get": {}},
+        "/f": {"get": {"parameters": [parameter("a", "url")]}},
         "@other/e": {"get": {}},
     }
     printed = add_service(document(paths))
     assert names() == {"a": "shop_a"}
-    assert printed.count("Set aside") == 4
+    assert printed.count("Set aside") == 5
     assert not receiver.received
 
 

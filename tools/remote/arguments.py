@@ -1,17 +1,14 @@
 """A call's arguments: checked against a repaired schema, and set out for whoever approves them."""
 
-import re
-from decimal import Decimal
 from functools import cache
 from itertools import islice
 from typing import Any
 
 from tools.errors import ToolError
 from tools.registry import Arguments
-from tools.remote.schemas import Schema, brief, types_of
+from tools.remote.schemas import Schema, brief, number_in, types_of
 from tools.values import to_json
 
-NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,30})(?:\.[0-9]{1,30})?")
 MAX_LABEL_LENGTH = 40
 
 
@@ -51,10 +48,8 @@ def _fitted(value: Any, schema: Schema) -> Any:
     if isinstance(value, str) and "string" not in types:
         if "boolean" in types and value in ("true", "false"):
             return value == "true"
-        if {"integer", "number"} & set(types) and NUMBER.fullmatch(value):
-            exact = Decimal(value)
-            number = int(exact) if exact == int(exact) else float(exact)
-            return number if Decimal(str(number)) == exact else value
+        if {"integer", "number"} & set(types):
+            return number_in(value)
     if type(value) is int and "string" in types and not {"integer", "number"} & set(types):
         return str(value)
     if type(value) is float and "integer" in types and value.is_integer() and abs(value) < 2**53:

@@ -43,7 +43,8 @@ class AddRemoteCommand(BaseCommand):
         return remote
 
     @transaction.atomic
-    def store(self, remote: Remote, groups: list[str]) -> None:
+    def store(self, remote: Remote, groups: list[str] | str) -> None:
+        groups = [groups] if isinstance(groups, str) else groups  # from call_command
         remote.save()
         remote.groups.add(*(Group.objects.get_or_create(name=name)[0] for name in groups))
 

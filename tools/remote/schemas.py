@@ -4,9 +4,12 @@ Whatever cannot be kept is loosened, never tightened: the receiver has the last 
 """
 
 import math
+import re
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import reduce
 from typing import Any
+from unicodedata import normalize
 from urllib.parse import unquote
 
 from django.utils.translation import gettext as _
@@ -19,6 +22,7 @@ Schema = dict[str, Any]
 TYPES = ("string", "integer", "number", "boolean", "array", "object", "null")
 BOUNDS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")
 LENGTHS = ("minLength", "maxLength", "minItems", "maxItems")
+NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,30})(?:\.[0-9]{1,30})?")
 MAX_CHOICES = 60
 MAX_HOPS = 12  # references and alternatives in a row
 NODE_COST = 30  # about the characters that a bare property takes
@@ -56,6 +60,20 @@ def repair(schema: object, document: object) -> Schema:
 def brief(text: object, limit: int) -> str:
     words = " ".join(text[: 10 * limit].split()) if isinstance(text, str) else ""
     return words if len(words) <= limit else words[: limit - 1] + "…"
+
+
+def keyword(written: object) -> str:
+    """People who write documents by hand also write `String`, `GET` and `ｑｕｅｒｙ`."""
+    return normalize("NFKC", written[:30]).strip(" .").lower() if isinstance(written, str) else ""
+
+
+def number_in(value: Any) -> Any:
+    """The number that a text such as "19.90" spells, if nothing is lost; or else the value."""
+    if not isinstance(value, str) or not NUMBER.fullmatch(value):
+        return value
+    exact = Decimal(value)
+    number = int(exact) if exact == int(exact) else float(exact)
+    return number if Decimal(str(number)) == exact else value
 
 
 def types_of(schema: Schema) -> list[str]:
@@ -107,12 +125,16 @@ class Repair:
         return _or_null(schema) if nullable else schema
 
     def _keywords(self, node: Schema) -> Schema:
-        kept: Schema = {key: node[key] for key in BOUNDS if _is_number(node.get(key))}
-        kept |= {key: node[key] for key in LENGTHS if type(node.get(key)) is int and node[key] > 0}
+        limits = {key: number_in(node[key]) for key in (*BOUNDS, *LENGTHS) if key in node}
+        kept: Schema = {
+            key: limit
+            for key, limit in limits.items()
+            if (_is_number(limit) if key in BOUNDS else type(limit) is int and limit > 0)
+        }
         for bound, exclusive in (("minimum", "exclusiveMinimum"), ("maximum", "exclusiveMaximum")):
             if node.get(exclusive) is True and bound in kept:  # as OpenAPI 3.0 writes it
                 kept[exclusive] = kept.pop(bound)
-        declared = _listed(node.get("type")) or [node.get("type")]
+        declared = set(map(keyword, _listed(node.get("type")) or [node.get("type")]))
         if types := [kind for kind in TYPES if kind in declared]:
             kept["type"] = types[0] if len(types) == 1 else types
         choices = [node["const"]] if "const" in node else _listed(node.get("enum"))
@@ -120,8 +142,8 @@ class Repair:
             choices = [str(choice) if type(choice) is int else choice for choice in choices]
         if 0 < len(choices) <= MAX_CHOICES and all(_is_one_of(c, types) for c in choices):
             kept["enum"] = choices
-        if node.get("readOnly") is True:
-            kept["readOnly"] = True
+        if isinstance(node.get("readOnly"), bool):
+            kept["readOnly"] = node["readOnly"]
         if self.words:
             kept |= {k: text for k in ("description", "title") if (text := self._text(node.get(k)))}
             for hint in ("format", "pattern", "default"):
@@ -138,7 +160,7 @@ class Repair:
         if isinstance(properties := node.get("properties"), dict):
             self._spend(sum(map(len, properties)))
             found = {n: self.of(p, levels, within) for n, p in properties.items() if p is not False}
-            kept["properties"] = {n: p for n, p in found.items() if not p.get("readOnly")}
+            kept["properties"] = {n: p for n, p in found.items() if not p.pop("readOnly", 0)}
             for name, described in found.items():  # generators make a title of every name
                 if described.get("title", "").lower().replace(" ", "_") == name.lower():
                     described.pop("title", None)
@@ -186,9 +208,9 @@ def _either(options: list[Schema]) -> Schema:
 def _or_null(schema: Schema) -> Schema:
     if "type" in schema and "null" not in types_of(schema):
         schema["type"] = [*types_of(schema), "null"]
-    for keyword, null in (("enum", None), ("anyOf", {"type": "null"})):
-        if keyword in schema and null not in schema[keyword]:
-            schema[keyword] = [*schema[keyword], null]
+    for key, null in (("enum", None), ("anyOf", {"type": "null"})):
+        if key in schema and null not in schema[key]:
+            schema[key] = [*schema[key], null]
     return schema
 
 

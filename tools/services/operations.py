@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from tools.errors import Problem
 from tools.remote.models import MAX_TOOLS, Entry
-from tools.remote.schemas import MAX_HOPS, Schema, brief, look_up, repair, types_of
+from tools.remote.schemas import MAX_HOPS, Schema, brief, keyword, look_up, repair, types_of
 from tools.services.documents import unreadable
 
 Node = dict[str, Any]
@@ -46,12 +46,12 @@ def read_operations(document: Node) -> tuple[list[Entry], dict[str, str]]:
     entries: dict[str, Entry] = {}
     set_aside: dict[str, str] = {}
     for path, item in _mapping(document.get("paths")).items():
-        label = path
         try:
             item = {} if path.startswith("x-") else _followed(document, item)
         except Problem as problem:
-            set_aside[label] = problem.detail
+            set_aside[path] = problem.detail
             continue
+        item = {keyword(key): value for key, value in item.items()}
         for method in (method for method in METHODS if isinstance(item.get(method), dict)):
             label = f"{method.upper()} {path}"
             if len(entries) + len(set_aside) >= MAX_TOOLS:
@@ -91,7 +91,7 @@ def _entry(document: Node, method: str, path: str, item: Node) -> Entry:
         raise unreadable(_("Its path must start with “/” and hold no “..”."))
     listed = [*_mappings(item.get("parameters")), *_mappings(operation.get("parameters"))]
     followed = (_followed(document, parameter) for parameter in listed)
-    declared = {(str(p.get("in")), str(p.get("name"))): p for p in followed}
+    declared = {(keyword(p.get("in")), str(p.get("name"))): p for p in followed}
     variables = VARIABLE.findall(path)
     for name in variables:
         declared.setdefault(("path", name), {"type": "string"})
@@ -111,16 +111,20 @@ def _entry(document: Node, method: str, path: str, item: Node) -> Entry:
     }
     wanted: Schema = {"type": "object", "properties": {}, "required": []}
     for (where, name), parameter in declared.items():
-        if where in ("query", "cookie") or (where == "path" and name in variables):
-            pass
-        elif where != "header" or RESERVED_HEADER.fullmatch(header_key(name)):
+        if where not in ("path", "query", "header", "cookie", "body", "formdata"):
+            raise unreadable(_("Its parameter “%s” has no valid “in”.") % name)
+        unused = where == "path" and name not in variables
+        ours = where == "header" and RESERVED_HEADER.fullmatch(header_key(name))
+        if unused or ours or where in ("body", "formdata"):
             continue
         if where in ("header", "cookie") and not HEADER_NAME.fullmatch(name):
             raise unreadable(_("“%s” is not a legal name for a header.") % name)
         argument = _free_name(name, where, wanted["properties"])
         content = _mapping(next(iter(_mapping(parameter.get("content")).values()), None))
         schema = (content or parameter).get("schema", parameter)
-        wanted["properties"][argument] = {"allOf": [schema], **_words(parameter)}
+        # An id that is read-only in a body still has to be given in a path.
+        own = {"readOnly": False, "description": parameter.get("description")}
+        wanted["properties"][argument] = {"allOf": [schema], **own}
         if where == "path" or parameter.get("required") is True:
             wanted["required"].append(argument)
         place = {"argument": argument, "in": where, "name": name}
@@ -149,7 +153,7 @@ def _body(
     """The media type that we will send, its schema, and whether a body is required."""
     consumes = operation.get("consumes") or document.get("consumes")
     consumes = list(map(str, consumes)) if isinstance(consumes, list) else [JSON]
-    if fields := {name: p for (where, name), p in declared.items() if where == "formData"}:
+    if fields := {name: p for (where, name), p in declared.items() if where == "formdata"}:
         required = [name for name, field in fields.items() if field.get("required") is True]
         files = any(field.get("type") == "file" for field in fields.values())
         multipart = files or (MULTIPART in consumes and FORM not in consumes)
@@ -228,10 +232,6 @@ def _followed(document: Node, node: object) -> Node:
     raise unreadable(
         _("%s is not in this document. Bundle the document into one file.") % brief(reference, 200)
     )
-
-
-def _words(parameter: Node) -> Node:
-    return {"description": parameter["description"]} if "description" in parameter else {}
 
 
 def _in_words(key: str) -> str:
