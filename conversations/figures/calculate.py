@@ -16,7 +16,7 @@ from pydantic import Field
 
 from conversations.figures.quantities import Quantity, quantities_in
 from conversations.figures.session import session_evidence
-from conversations.figures.tracing import Pool
+from conversations.figures.pools import Pool
 from tools import Context, Effect, ToolError, tool
 from tools.registry import Placeholders
 from tools.results.store import iter_rows, open_result

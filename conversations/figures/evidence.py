@@ -1,5 +1,6 @@
 """The numbers that the model was shown, read from tool outputs and the user's words."""
 
+import calendar
 import json
 import re
 from collections.abc import Iterable, Mapping
@@ -25,6 +26,11 @@ LITERAL = re.compile(r"(?<![\w.])\d{1,30}(?:\.\d+)?", re.ASCII)
 THRESHOLD = re.compile(r"(?:[<>]=?|\bbetween|\band) *(\d\.\d\d?|\d\d?0{0,4})(?![\d.])", re.I)
 AMOUNT = re.compile(r"[$¥€£]? ?[-+]?[\d,.]+ ?(?:[%元万亿]|万元|[A-Z]{3}|[a-z]+)?")
 ISO_DATE = re.compile(r"\d{4}-(0[1-9]|1[0-2])(?:-(\d\d))?(?!\d)")
+WEEKDAYS = {
+    spelling: [day, day[:3], f"周{han}"]
+    for day, han in zip(map(str.lower, calendar.day_name), "一二三四五六日", strict=True)
+    for spelling in (day, day[:3])
+}
 # A quoted answer may have been cut off between a figure and its mark.
 DOUBTED = re.compile(rf" ?{re.escape(MARK)}|.{{0,{len(MARK)}}}… \(cut\)")
 # These say how the answer was fetched or cut, and nothing about the data.
@@ -60,6 +66,7 @@ class Table:
 
     rows: dict[int, Row] = field(default_factory=dict)
     size: int = 1
+    source: Source | None = None
 
     @property
     def complete(self) -> bool:
@@ -80,12 +87,12 @@ class Evidence:
     limits: set[float] = field(default_factory=set)  # queries' thresholds, and caps on their rows
 
     @property
-    def rows(self) -> list[Row]:
-        return [row for table in self.tables.values() for row in table.rows.values()]
+    def rows(self) -> list[tuple[Table, Row]]:
+        return [(table, row) for table in self.tables.values() for row in table.rows.values()]
 
     @property
     def facts(self) -> list[Fact]:
-        return [*self.stated, *(fact for row in self.rows for fact in row.facts)]
+        return [*self.stated, *(fact for _table, row in self.rows for fact in row.facts)]
 
     def add_words(self, text: str, source: Source | None = None) -> None:
         self.stated += _mentions(text, source)
@@ -126,7 +133,7 @@ class _Reader:
         items = value if isinstance(value, list) else [value]
         if len(items) > 1:
             self.evidence.stated.append(Fact(len(items), self.source | {"column": name or None}))
-        table = self.evidence.tables[object()] = Table(size=len(items))
+        table = self.evidence.tables[object()] = Table({}, len(items), self.source)
         for at, item in enumerate(items):
             table.rows[at] = self._read_record(item if isinstance(item, dict) else {name: item})
 
@@ -161,7 +168,7 @@ class _Reader:
                 self.evidence.limits.add(size)
             else:
                 self.evidence.stated.append(Fact(size, source))
-        table = self.evidence.tables.setdefault(result_id, Table(size=size))
+        table = self.evidence.tables.setdefault(result_id, Table({}, size, source))
         for number, values in enumerate(preview["rows"], preview.get("offset", 0)):
             row = table.rows[number] = Row()
             for at, (column, value) in enumerate(zip(columns, values, strict=False)):
@@ -182,15 +189,18 @@ class _Reader:
                 percent = "." in text or bool(wording.PERCENT_NAME.search(name))
                 row.cells[key] = Fact(number, source, name, percent)
             return
+        row.dates += WEEKDAYS.get(text.lower(), [])
         if date := ISO_DATE.match(text):
             row.dates += _date_labels(date)
             return
-        if len(text) <= LONGEST_LABEL and not AMOUNT.fullmatch(text) and not self._echoed(text):
+        mentioned = _mentions(text, source)
+        facts = [fact for fact in mentioned if fact.value not in self.echoes]
+        if AMOUNT.fullmatch(text) and len(facts) == 1:  # "$31,480.20", "12%"
+            row.cells[key] = replace(facts[0], name=facts[0].name or name)
+            return
+        row.mentions += facts
+        if len(text) <= LONGEST_LABEL and len(facts) == len(mentioned):
             row.labels.append(fold(text))
-        row.mentions += (f for f in _mentions(text, source) if f.value not in self.echoes)
-
-    def _echoed(self, text: str) -> bool:
-        return bool(self.echoes) and not self.echoes.isdisjoint(_numbers(text))
 
 
 def fold(text: str) -> str:

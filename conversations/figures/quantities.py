@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from conversations.figures import numerals, wording
+from conversations.figures import cues, numerals, wording
 from conversations.figures.numerals import DIGITS, ENGLISH, HAN, MIXED, PARTS, SCALES
 
 NEARBY = 40  # characters either side that can bear on a number
@@ -29,6 +29,7 @@ NUMBER = re.compile(
 HEADING_SCALE = re.compile(
     r"[(（/] ?[$¥€£]?(万|亿|千|百万|k|m|thousand|million)(?:s|美?元|[人件单次])? ?(?:[)）]|$)", re.I
 )
+CLAUSE_END = re.compile(r"，|, ")
 TABLE_RULE = re.compile(r"(?=.*\|)[ |:]*-[ |:-]*")
 
 
@@ -53,6 +54,7 @@ class Quantity:
     before: str  # the text on either side, within its sentence
     after: str
     sentence: tuple[int, int]
+    heading: str = ""  # of its column, in a table
     scale: float = 1  # of its k or 万
     framing: bool = False  # "top 5", "3 options": it states nothing about the data
 
@@ -68,13 +70,25 @@ class Quantity:
         over = wording.OVER_BEFORE.search(self.before) or wording.OVER_AFTER.match(self.after)
         return int(bool(over or "多" in self.text or "余" in self.text))
 
+    @property
+    def phrase(self) -> str:
+        """Its clause, with NUL in its place."""
+        before, after = CLAUSE_END.split(self.before)[-1], CLAUSE_END.split(self.after)[0]
+        return f"{self.heading} {before}\0{after}"
+
+    @property
+    def is_hedged(self) -> bool:
+        return bool(
+            wording.ABOUT_BEFORE.search(self.before) or wording.ABOUT_AFTER.match(self.after)
+        )
+
     def interval(self, reading: Reading) -> tuple[float, float]:
         """The true values of which this would be an honest rendering."""
         value, step, bound = reading.value, reading.step, self.bound
         digits = str(round(value / step))
         zeros = step * 10 ** (len(digits) - len(digits.rstrip("0")))  # 100 for 7,200
         margin = step / 2
-        if wording.ABOUT_BEFORE.search(self.before) or wording.ABOUT_AFTER.match(self.after):
+        if self.is_hedged:
             margin = max(margin, min(zeros / 2, value / 20))
         elif value / step >= 1000 and step >= 1 and zeros >= 100 * step:
             margin = min(zeros, step * 10 ** (len(digits) - 2)) / 2
@@ -109,7 +123,9 @@ def quantities_in(text: str) -> list[Quantity]:
         cell = bisect_left(cells, start + 1)
         heading = headings[cells[cell - 1]] if cell else ""
         if readings := _readings(match, before, after, heading):
-            quantity = Quantity(start, end, text[start:end], readings, before, after, (first, last))
+            quantity = Quantity(
+                start, end, text[start:end], readings, before, after, (first, last), heading
+            )
             scale = SCALES.get((match["scale"] or "").lower(), 1)
             found.append(replace(quantity, scale=scale, framing=_frames(quantity, match, plain)))
     for at, (low, high) in enumerate(pairwise(found.copy())):
@@ -200,6 +216,8 @@ def _names_something(digits: str, before: str, after: str, heading: str) -> bool
         return True
     if not wording.YEAR.fullmatch(digits) or wording.COUNTED_AFTER.match(after):
         return False
+    if before.endswith(("(", "（")) and after.startswith((")", "）")):  # "Thursday (2010)"
+        return False
     in_later_column = heading and before.strip(" |*") and after.lstrip(" *").startswith("|")
     return not (in_later_column or wording.COUNTED_BEFORE.search(before))
 
@@ -224,9 +242,10 @@ def _frames(quantity: Quantity, match: re.Match[str], text: str) -> bool:
             wording.PERIOD.match(after) and wording.PERIOD_BEFORE.search(before),
             value <= 100 and wording.SELECTION_BEFORE.search(before),
             is_round and wording.ATTRIBUTE_AFTER.match(after),
-            wording.AGE_AFTER.match(after) and not wording.AVERAGE.search(before),
+            wording.AGE_AFTER.match(after) and not cues.AVERAGE.search(before),
             value <= 12 and definite and not match["digits"],
             value <= 10 and wording.DISCOURSE_AFTER.match(after),
+            value == 1 and wording.EXCHANGE_AFTER.match(after),
             value <= 5 and wording.FEW_BEFORE.search(before),
         )
     )

@@ -1,64 +1,47 @@
-"""Matching each quantity with a fact, without being fooled by chance.
-
-Among enough numbers, any short figure finds its twin. So facts are tried in pools, from those
-that the sentence points at to everything shown, and a pool counts only if it is too sparse
-around the figure for a made-up one to be likely to match.
-"""
+"""Finding the fact behind each of an answer's quantities."""
 
 import math
 import re
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, combinations
 
-from conversations.figures import arithmetic, units, wording
-from conversations.figures.arithmetic import Pair
+from conversations.figures import cues, units, wording
 from conversations.figures.evidence import Evidence, Fact, Row, Table, fold
+from conversations.figures.pools import ALWAYS, Pool
 from conversations.figures.quantities import Quantity
+from conversations.figures.working import MAX_OPERANDS, Working
 
-# How likely a made-up figure may be to match in a pool that is still believed.
-ALWAYS = math.inf
-CHANCE_LIKELY = 0.35  # few pools, which the sentence itself picks out
-CHANCE_UNLIKELY = 0.05
 SMALL_TABLE = 10  # rows: any cell is believed
 PAGE = 100  # rows: any cell is believed, unless the sentence is about other rows
-MAX_OPERANDS = 10
+COMMONEST_LABEL = 35  # rows; "paid" on every row picks out none
+CHANCE_IF_SPARSE = 0.7  # a lone 1 covers two thirds of the range around it
+CHANCE_IN_A_CROWD = 0.05
+CHANCE_IN_ANOTHER_ROW = 0.005
+FEW_FACTS = 30
 MAX_TABLES = 4
-MAX_WORKED_OUT = 150  # figures in one answer that are tried as arithmetic
+MAX_WORKED_OUT = 150  # figures of one answer
 
 
-Operation = Callable[[Iterable[Pair]], Iterator[Fact]]
-
-
-class Pool:
-    def __init__(self, facts: Iterable[Fact]) -> None:
-        self.facts = list(facts)
-        self._indexes: dict[tuple[bool, str], tuple[list[float], dict[float, Fact]]] = {}
-
-    def find(self, quantity: Quantity, chance: float = ALWAYS) -> Fact | None:
-        for reading in quantity.readings:
-            values, facts = self._index(reading.percent, units.unit_of(quantity))
-            low, high = quantity.interval(reading)
-            if not (matches := values[bisect_left(values, low) : bisect_right(values, high)]):
-                continue
-            value = reading.value
-            rivals = bisect_right(values, value * 2) - bisect_left(values, value / 2) - 1
-            if not value or rivals * (high - low) / (1.5 * value) <= chance:
-                return facts[min(matches, key=lambda match: abs(match - value))]
-        return None
-
-    def _index(self, percent: bool, unit: str) -> tuple[list[float], dict[float, Fact]]:
-        if (percent, unit) not in self._indexes:
-            facts = {
-                value: fact
-                for fact in reversed(self.facts)
-                for value in units.renderings(fact, percent, unit)
-            }
-            self._indexes[percent, unit] = sorted(facts), facts
-        return self._indexes[percent, unit]
+def trace(quantities: list[Quantity], tracers: Iterable["Tracer"]) -> dict[Quantity, Fact | None]:
+    """Each statistic with its fact, if it has one. A tracer is made only if it is needed."""
+    traced: dict[Quantity, Fact] = {}
+    for tracer in tracers:
+        quantities = [q for q in quantities if q in traced or not tracer.is_no_statistic(q)]
+        for quantity in quantities:
+            if quantity not in traced and (fact := tracer.shown(quantity)):
+                traced[quantity] = fact
+        budget = MAX_WORKED_OUT
+        for _pass in range(2):  # a share may come before the total that it is a share of
+            untraced = [quantity for quantity in quantities if quantity not in traced][:budget]
+            for quantity in untraced:
+                if fact := tracer.worked_out(quantity, traced):
+                    traced[quantity] = fact
+            budget = (budget - len(untraced)) * any(map(traced.get, untraced))
+        if len(traced) == len(quantities):
+            break
+    return {quantity: traced.get(quantity) for quantity in quantities}
 
 
 @dataclass
@@ -67,36 +50,56 @@ class Tracer:
 
     text: str
     evidence: Evidence
-    recent: bool = True  # the evidence is what the answer is about, not the whole session's
+    recent: bool = True  # the evidence is this turn's, not the whole session's
 
     def __post_init__(self) -> None:
         self._named: dict[tuple[int, int], dict[Table, list[Row]]] = {}
-        self._pools: dict[object, Pool] = {}
+        self._pools: dict[tuple[Table, bool], Pool] = {}
 
     def is_no_statistic(self, quantity: Quantity) -> bool:
         """Part of a name that a tool showed ("iPhone 17"), or the query's own threshold."""
-        value = quantity.value
         as_limit = quantity.bound or wording.LIMIT_BEFORE.search(quantity.before)
-        if as_limit and self.evidence.limits & {value, value / 100}:
+        if as_limit and self.evidence.limits & {quantity.value, quantity.value / 100}:
             return True
         own = fold(quantity.text)
-        before, after = (fold(t).replace(" ", "") for t in (quantity.before, quantity.after))
-        for label in self._labels_with_digits:
-            if label == own and (len(own) > 3 or self._is_named_by_more(quantity, label)):
+        before, after = (fold(text).replace(" ", "") for text in (quantity.before, quantity.after))
+        for label in (label for label in self._labels_with_digits if own in label):
+            if label == own and (len(own) > 3 or self._is_named_otherwise(quantity, label)):
                 return True
-            if (
-                own in label
-                and (parts := re.split(rf"(?<![\d.]){re.escape(own)}(?!\d)", label))[1:]
-            ):
-                left, right = parts[0][-3:], parts[1][:3]
+            for found in re.finditer(rf"(?<![\d.]){re.escape(own)}(?!\d)", label):
+                left, right = label[: found.start()][-3:], label[found.end() :][:3]
                 if (left or right) and before.endswith(left) and after.startswith(right):
                     return True
         return False
 
     def shown(self, quantity: Quantity) -> Fact | None:
         """The closest believable match; of equals, the one that the sentence points at."""
-        matches = filter(None, (pool.find(quantity, c) for pool, c in self._shown_in(quantity)))
+        is_money = cues.MONEY.search(f"{quantity.text}\0{quantity.after}")
+        found = (pool.find(quantity, chance) for pool, chance in self._shown_in(quantity))
+        matches = (f for f in found if f and not (is_money and cues.COUNT_NAME.search(f.name)))
         return min(matches, key=lambda fact: _distance(quantity, fact), default=None)
+
+    def worked_out(self, quantity: Quantity, traced: dict[Quantity, Fact]) -> Fact | None:
+        def remoteness(other: Quantity) -> int:  # operands mostly come before their result
+            return max(quantity.start - other.start, 3 * (other.start - quantity.start))
+
+        nearest = sorted(traced, key=remoteness)[:MAX_OPERANDS]
+        beside = [other for other in nearest if other.sentence == quantity.sentence]
+        meant = {table: rows.copy() for table, rows in self._rows_named(quantity).items()}
+        for table, row in filter(None, (self._places.get(id(traced[other])) for other in beside)):
+            if row not in meant.setdefault(table, []):
+                meant[table].append(row)
+        for table in self._tables[:MAX_TABLES]:
+            meant.setdefault(table, list(table.rows.values()) if table.size == 1 else [])
+        around = [_as_operand(other, traced[other]) for other in nearest]
+        return Working(
+            quantity,
+            f"{fold(quantity.heading)} {self._sentence(quantity)}",
+            [(table, rows[:MAX_OPERANDS]) for table, rows in meant.items()][:MAX_TABLES],
+            [_as_operand(other, traced[other]) for other in beside],
+            around + self.evidence.stated[: MAX_OPERANDS // 2],
+            self._about_a_ratio,
+        ).find()
 
     def _shown_in(self, quantity: Quantity) -> Iterator[tuple[Pool, float]]:
         named = self._rows_named(quantity)
@@ -104,81 +107,18 @@ class Tracer:
         for table in self._tables if self.recent else ():
             trusted = len(table.rows) <= (SMALL_TABLE if table in named else PAGE)
             yield self._cells(table, whole=trusted), ALWAYS
-        yield self._stated, ALWAYS if self.recent else CHANCE_LIKELY
-        yield self._everything, CHANCE_UNLIKELY
+        yield self._stated, ALWAYS if self.recent else CHANCE_IF_SPARSE
+        if len(self._everything.facts) <= FEW_FACTS and not named:
+            yield self._everything, CHANCE_IF_SPARSE
+        yield self._everything, CHANCE_IN_ANOTHER_ROW if named else CHANCE_IN_A_CROWD
 
-    def worked_out(self, quantity: Quantity, traced: dict[Quantity, Fact]) -> Fact | None:
-        nearest = sorted(traced, key=lambda other: abs(other.start - quantity.start))[:MAX_OPERANDS]
-        beside = [traced[other] for other in nearest if other.sentence == quantity.sentence]
-        likely, unlikely = _operations(quantity)
-        groups = list(self._likely_operands(quantity, beside))
-        for candidates in chain(self._summaries(quantity, beside), map(likely, groups)):
-            if fact := Pool(candidates).find(quantity, CHANCE_LIKELY):
-                return fact
-        others = [*self._other_operands(quantity), *combinations(map(traced.get, nearest), 2)]
-        rest = [likely(others), *(op(chain(others, *groups)) for op in unlikely)]
-        return Pool(chain(*rest)).find(quantity, CHANCE_UNLIKELY)
-
-    def _summaries(self, quantity: Quantity, beside: list[Fact]) -> Iterator[Iterable[Fact]]:
-        """Totals, averages and counts of rows."""
-        sentence = fold(self.text[slice(*quantity.sentence)])
-        averaged = wording.AVERAGE.search(sentence)
-        for table, rows in self._tables_meant(quantity):
-            totals = [*arithmetic.totals(table), *arithmetic.subtotals(rows)]
-            yield totals
-            yield arithmetic.averages(table) if averaged else ()
-            yield arithmetic.row_totals(rows)
-            yield (size for label, size in arithmetic.group_sizes(table) if label in sentence)
-            if not quantity.readings[0].percent and totals and len(rows) > 1:
-                yield [Fact(len(rows), totals[0].source)]
-            if quantity.value >= 100:
-                yield arithmetic.leading_totals(table)
-        yield arithmetic.rests(beside) if quantity.readings[0].percent else ()
-        yield [arithmetic.total(beside)] if len(beside) > 2 else ()
-
-    def _likely_operands(self, quantity: Quantity, beside: list[Fact]) -> Iterator[list[Pair]]:
-        """Groups of pairs that the sentence points at."""
-        yield list(combinations(beside, 2))
-        for table, rows in self._tables_meant(quantity):
-            cells = [cell for row in rows for cell in row.cells.values()]
-            totals = arithmetic.totals(table)
-            yield list(arithmetic.across(rows))
-            yield list(arithmetic.alike(cells, cells))
-            yield list(combinations(totals, 2))
-            if quantity.readings[0].percent:
-                yield list(arithmetic.alike([*cells, *beside], totals))
-                yield list(arithmetic.alike(arithmetic.subtotals(rows), totals))
-                yield [(cell, whole) for whole in arithmetic.row_totals(rows) for cell in cells]
-            if table.size == 2 or (table.size > 2 and not rows):
-                yield list(arithmetic.spans(table))
-
-    def _other_operands(self, quantity: Quantity) -> Iterator[Pair]:
-        loose = self.evidence.stated[:MAX_OPERANDS]
-        for table, rows in self._tables_meant(quantity):
-            if table.size == 1:
-                loose += rows[0].facts[:MAX_OPERANDS]
-            elif len(table.rows) <= PAGE:
-                named = [cell for row in rows for cell in row.cells.values()]
-                yield from () if rows else arithmetic.across(table.rows.values())
-                pairs = chain(arithmetic.down(table), arithmetic.spans(table))
-                yield from (pair for pair in pairs if not rows or _touches(pair, named))
-                if quantity.readings[0].percent and not rows:
-                    cells = chain(arithmetic.leading_totals(table), *table.columns)
-                    yield from arithmetic.alike(cells, arithmetic.totals(table))
-        yield from combinations(loose[: 2 * MAX_OPERANDS], 2)
-
-    def _tables_meant(self, quantity: Quantity) -> list[tuple[Table, list[Row]]]:
-        """Those that the sentence names rows of, then the latest; each with the rows meant."""
-        named = self._rows_named(quantity)
-        tables = list(dict.fromkeys([*named, *self._tables]))[:MAX_TABLES]
-        alone = {table: list(table.rows.values()) for table in tables if table.size == 1}
-        return [(table, (named | alone).get(table, [])[:MAX_OPERANDS]) for table in tables]
+    def _sentence(self, quantity: Quantity) -> str:
+        return fold(self.text[slice(*quantity.sentence)])
 
     def _rows_named(self, quantity: Quantity) -> dict[Table, list[Row]]:
         """The rows that the quantity's sentence calls by a label."""
         if quantity.sentence not in self._named:
-            sentence = fold(self.text[slice(*quantity.sentence)])
-            named = defaultdict(list)
+            sentence, named = self._sentence(quantity), defaultdict(list)
             for label, places in self._labels.items():
                 if label in sentence and _stands_alone(label, sentence):
                     for table, row in places:
@@ -186,8 +126,8 @@ class Tracer:
             self._named[quantity.sentence] = {t: list(dict.fromkeys(r)) for t, r in named.items()}
         return self._named[quantity.sentence]
 
-    def _is_named_by_more(self, quantity: Quantity, label: str) -> bool:
-        """A short id is told from a count by its row's other labels: "Customer 7, Ann Lee"."""
+    def _is_named_otherwise(self, quantity: Quantity, label: str) -> bool:
+        """A short id is told from a count by its row's other labels: "Ann Lee (7)"."""
         rows = (row for rows in self._rows_named(quantity).values() for row in rows)
         return any(label in row.labels for row in rows)
 
@@ -205,6 +145,10 @@ class Tracer:
         return [table for table in tables if any(row.facts for row in table.rows.values())]
 
     @cached_property
+    def _about_a_ratio(self) -> bool:
+        return bool(cues.RATIO.search(self.text))
+
+    @cached_property
     def _stated(self) -> Pool:
         return Pool(self.evidence.stated)
 
@@ -213,37 +157,26 @@ class Tracer:
         return Pool(self.evidence.facts)
 
     @cached_property
+    def _places(self) -> dict[int, tuple[Table, Row]]:
+        return {id(cell): (t, row) for t, row in self.evidence.rows for cell in row.cells.values()}
+
+    @cached_property
     def _labels(self) -> dict[str, list[tuple[Table, Row]]]:
-        """Those in the text that pick out a few rows; "paid" on every row picks out none."""
-        places = defaultdict(list)
-        for table in self.evidence.tables.values():
-            for row in table.rows.values():
-                for label in row.labels + row.dates:
-                    places[label].append((table, row))
-        text = fold(self.text)
+        """Those that the text uses and that pick out a few rows."""
+        text, places = fold(self.text), defaultdict(list)
+        for table, row in self.evidence.rows:
+            for label in row.labels + row.dates:
+                places[label].append((table, row))
         return {
             label: rows
             for label, rows in places.items()
-            if label in text and len(rows) <= PAGE // 3 and len(label) > 3 * label.isdigit()
+            if len(label) > 3 * label.isdigit() and len(rows) <= COMMONEST_LABEL and label in text
         }
 
     @cached_property
     def _labels_with_digits(self) -> set[str]:
-        labels = {label.replace(" ", "") for row in self.evidence.rows for label in row.labels}
+        labels = {label.replace(" ", "") for _, row in self.evidence.rows for label in row.labels}
         return {label for label in labels if re.search(r"\d", label)}
-
-
-def _operations(quantity: Quantity) -> tuple[Operation, list[Operation]]:
-    """What the words around a figure say was done to get it, and what else might have been."""
-    if wording.MULTIPLE.match(quantity.after):
-        return arithmetic.quotients, [arithmetic.changes]
-    if not quantity.readings[0].percent:
-        return arithmetic.amounts, []
-    if wording.POINTS.match(quantity.after):
-        return arithmetic.points, [arithmetic.sums]
-    if wording.CHANGE_BEFORE.search(quantity.before) or wording.CHANGE_AFTER.match(quantity.after):
-        return arithmetic.changes, [arithmetic.parts, arithmetic.points]
-    return arithmetic.parts, [arithmetic.changes, arithmetic.points, arithmetic.quotients]
 
 
 def _distance(quantity: Quantity, fact: Fact) -> float:
@@ -252,34 +185,13 @@ def _distance(quantity: Quantity, fact: Fact) -> float:
     return min((round(abs(value - reading.value), 9) for value in values), default=math.inf)
 
 
-def _touches(pair: Pair, facts: list[Fact]) -> bool:
-    return pair[0] in facts or pair[1] in facts
-
-
 def _stands_alone(label: str, sentence: str) -> bool:
     left = "(?<![a-z0-9])" if label[0].isascii() else ""
     right = "(?![a-z0-9])" if label[-1].isascii() else ""
     return bool(re.search(left + re.escape(label) + right, sentence))
 
 
-def trace(quantities: list[Quantity], tracers: Iterable[Tracer]) -> dict[Quantity, Fact | None]:
-    """Each statistic with its fact, if it has one. A tracer is made only if it is needed."""
-    traced: dict[Quantity, Fact] = {}
-    for tracer in tracers:
-        quantities = [q for q in quantities if q in traced or not tracer.is_no_statistic(q)]
-        for quantity in quantities:
-            if quantity not in traced and (fact := tracer.shown(quantity)):
-                traced[quantity] = _as_operand(fact, quantity)
-        untraced = [quantity for quantity in quantities if quantity not in traced]
-        for quantity in untraced[:MAX_WORKED_OUT]:
-            if fact := tracer.worked_out(quantity, traced):
-                traced[quantity] = _as_operand(fact, quantity)
-        if len(traced) == len(quantities):
-            break
-    return {quantity: traced.get(quantity) for quantity in quantities}
-
-
-def _as_operand(fact: Fact, quantity: Quantity) -> Fact:
+def _as_operand(quantity: Quantity, fact: Fact) -> Fact:
     """A percentage takes part in further arithmetic as it was written."""
     if not quantity.readings[0].percent:
         return fact

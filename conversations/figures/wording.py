@@ -5,7 +5,7 @@ import re
 from conversations.figures.numerals import DIGITS
 
 
-def _any_of(*patterns: str) -> re.Pattern[str]:
+def any_of(*patterns: str) -> re.Pattern[str]:
     # ASCII, so that a word ends where Chinese begins.
     return re.compile("|".join(patterns), re.ASCII | re.IGNORECASE | re.MULTILINE)
 
@@ -21,7 +21,7 @@ _END = rf"(?![\d%]|[.,]\d| ?[万亿{_COUNTERS}]|[kmb]\b)"  # nothing makes it a 
 _CODE = rf"\d+(?:-\d+)*{_END}\w*"
 
 # Digits here are no numbers at all.
-NOT_NUMBERS = _any_of(
+NOT_NUMBERS = any_of(
     r"^ {0,8}(?P<fence>```|~~~)[\s\S]*?(?:^ {0,8}(?P=fence)|\Z)",
     rf"`(?![$¥€£]?{DIGITS}[%万亿kmb元]?`)[^`\n]{{1,500}}`(?<![\s,，]`)",
     r"(?:https?://|www\.)[!-(*-{}~]+|(?<=\]\()[^)\s]{1,2000}|&#?\w{1,8};",
@@ -58,75 +58,65 @@ NOT_NUMBERS = _any_of(
 )
 
 YEAR = re.compile(r"199\d|20[0-3]\d")
-COUNTED_AFTER = _any_of(rf"[ *]*[{_COUNTERS}]")
-COUNTED_BEFORE = _any_of(r"\b(?:had|ha[sv]e?|are|were|got|sold|found|total of|about) \**\Z")
-STATED_BEFORE = _any_of(r"[有共为是达了过剩仅只计约近额占]\**\Z")
+COUNTED_AFTER = any_of(rf"[ *]*[{_COUNTERS}]")
+COUNTED_BEFORE = any_of(r"\b(?:had|ha[sv]e?|are|were|got|sold|found|total of|about) \**\Z")
+STATED_BEFORE = any_of(r"[有共为是达了过剩仅只计约近额占]\**\Z")
 
-PERCENT = _any_of(r"[ *]*(?:%|per ?cent\b|percentage points?\b|pp\b|p(?:oin)?ts?\b|个?百分点)")
-POINTS = _any_of(r"[ *]*(?:percentage points?\b|pp\b|p(?:oin)?ts?\b|个?百分点)")
-AVERAGE = _any_of(r"average|avg|mean|typical|\b(?:per|an?|each) (?:day|week|month|year)|均|每")
-CHANGE_BEFORE = _any_of(
-    r"(?:\b(?:up|down|by|rose|fell|grew|dropped|(?:in|de)creased?|growth|lift)\b|[增涨降跌减升滑]|"
-    r"[环同]比|[多少高低][了出]|比\S{1,12}[多少高低])[^,，\d]{0,8}\Z|[-+−↑↓▲▼]\Z"
-)
-CHANGE_AFTER = _any_of(
-    r"[ *]*(?:more|less|fewer|higher|lower|above|below|(?:in|de)crease|growth|drop|rise|"
-    r"(?:year|month|week)[ -]o|yoy|mom|的?[增涨降跌][幅长])"
-)
-MULTIPLE = _any_of(r"[ *]*(?:倍|[x×](?! ?\w*\d)(?![a-z])|times (?:as|more|the|higher)|-?fold)")
-ABOUT_BEFORE = _any_of(
+PERCENT = any_of(r"[ *]*(?:%|per ?cent\b|percentage points?\b|pp\b|p(?:oin)?ts?\b|个?百分点)")
+ABOUT_BEFORE = any_of(
     r"(?:about|around|roughly|approx\w*\.?|nearly|almost|some|close to|[~～≈约近]|大概|差不多)"
     r"[ *为是有了]*\Z"
 )
-ABOUT_AFTER = _any_of(rf"[ *{_COUNTERS}]*(?:左右|上下|or so\b)")
-OVER_BEFORE = _any_of(
+ABOUT_AFTER = any_of(rf"[ *{_COUNTERS}]*(?:左右|上下|or so\b)")
+OVER_BEFORE = any_of(
     r"(?:\bover|above|more than|at least|exceed\w*|[>≥超逾]|超过|突破|[高大多]于|至少|满)[ *了]*\Z"
 )
-OVER_AFTER = _any_of(rf"[ *{_COUNTERS}]*(?:及?以上|or more\b)|[多余]|\+(?! ?\d)")
-UNDER_BEFORE = _any_of(
+OVER_AFTER = any_of(rf"[ *{_COUNTERS}]*(?:及?以上|or more\b)|[多余]|\+(?! ?\d)")
+UNDER_BEFORE = any_of(
     r"(?:under|below|(?:less|fewer) than|at most|[<≤]|不[到足满]|不超过|[低小少]于)[ *]*\Z"
 )
-UNDER_AFTER = _any_of(rf"[ *{_COUNTERS}]*(?:及?以[下内]|or (?:less|fewer)\b)")
-LIMIT_BEFORE = _any_of(r"(?:first|limit(?: of|ed to)?|threshold(?: of)?|前|上限|阈值)[ *为是]*\Z")
-RANGE = _any_of(r" ?(?:[-–—~～至到]|to) ?")
+UNDER_AFTER = any_of(rf"[ *{_COUNTERS}]*(?:及?以[下内]|or (?:less|fewer)\b)")
+LIMIT_BEFORE = any_of(r"(?:first|limit(?: of|ed to)?|threshold(?: of)?|前|上限|阈值)[ *为是]*\Z")
+RANGE = any_of(r" ?(?:[-–—~～至到]|to) ?")
 
 # A number here frames the answer and states nothing about the data.
-PERIOD = _any_of(
+PERIOD = any_of(
     r"[ *]*(?:个?(?:工作日|小时|星期|季度|[天日周月年])|分钟|"
     r"(?:\w+ )?(?:minute|hour|day|week|month|quarter|year)s?\b)"
 )
-PERIOD_BEFORE = _any_of(
+PERIOD_BEFORE = any_of(
     r"(?:\b(?:last|past|previous|prior|next|every|recent|trailing|coming)|[近每这]|"
     r"(?<![目之此提当])前|过去|未来|每隔|(?<!均)每周)[ *]*\Z"
 )
-SELECTION_BEFORE = _any_of(
+SELECTION_BEFORE = any_of(
     r"(?:\b(?:top|bottom|first|last|next|latest|showing|per)|(?<![目之此提当])前|每|接下来|倒数|"
     r"[只仅][显展]示了?)[ *-]*\Z"
 )
-FEW_BEFORE = _any_of(r"(?:最[^\x00-\x7f]{1,2}的|至少下?|at least|(?<!均)每[天周月])[ *]*\Z")
-DEFINITE_BEFORE = _any_of(r"(?:\b(?:the|these|those|all|other|your|or) |[这那]|全部)[ *]*\Z")
-ATTRIBUTE_AFTER = _any_of(
+FEW_BEFORE = any_of(r"(?:最[^\x00-\x7f]{1,2}的|至少下?|at least|(?<!均)每[天周月])[ *]*\Z")
+DEFINITE_BEFORE = any_of(r"(?:\b(?:the|these|those|all|other|your|or) |[这那]|全部)[ *]*\Z")
+ATTRIBUTE_AFTER = any_of(
     r"-(?:minute|hour|day|week|month|year|star)\b|-(?= (?:and|or|to) )|[ *]*(?:stars?\b|星)|"
     r" ?[日天](?:留存|复购|均|无理由|移动)"
 )
-AGE_AFTER = _any_of(r" ?(?:岁|years? old|-year-old)")
-DISCOURSE_AFTER = _any_of(
+EXCHANGE_AFTER = any_of(r" ?\S{1,6} ?(?:[=≈]|约?等于|兑)")
+AGE_AFTER = any_of(r" ?(?:岁|years? old|-year-old)")
+DISCOURSE_AFTER = any_of(
     r" (?:\w+ )?(?:options?|ways?|things?|steps?|questions?|choices?|suggestions?|ideas?|notes?|"
     r"caveats?|takeaways?|observations?|possibilities|approaches|examples?|decimals?|queries)\b",
     r" ?(?:[个种点条项位][^\x00-\x7f]{0,2}?(?:选项|选择|方[式法案面向]|办法|看法|建议|问题|原因|"
     r"步骤|口径|指标|维度|可能|结论|发现|例子|小数)|步)| to (?:chase|watch|check|note|look)\b",
 )
-EXAMPLE_BEFORE = _any_of(
+EXAMPLE_BEFORE = any_of(
     r"\b(?:you (?:can|could) ask|e\.g\.|such as)|(?:比如|例如)[：:]? ?[“「\"]|[“「]"
 )
-ADVICE_BEFORE = _any_of(r"(?:\b(?:suggest|recommend|consider)|建议)[^,，:：(（]*\Z")
-QUESTION_AFTER = _any_of(r"(?:[^。！!\n.,，;；:：—]|[,，] ?(?=or\b|还是|或))*[?？]")
+ADVICE_BEFORE = any_of(r"(?:\b(?:suggest|recommend|consider)|建议)[^,，:：(（]*\Z")
+QUESTION_AFTER = any_of(r"(?:[^。！!\n.,，;；:：—]|[,，] ?(?=or\b|还是|或))*[?？]")
 SENTENCE_END = re.compile(r"[。！？；\n]|[.!?;](?=\s)")
 
 # What the name of a column, or a table's heading, says about its values.
-IDENTIFIER_NAME = _any_of(
+IDENTIFIER_NAME = any_of(
     r"(?:\A|[_ ])(?:id|no|sku|code|zip|year|rank|#)\Z|(?-i:[a-z]I[dD])\Z",
     r"(?:[号码]|排名|名次|年份|[^\x00-\x7f]ID)\Z",
 )
-DATE_NAME = _any_of(r"\A(?:date|day|week|month|hour|日期|时间|时段|月份?|周次?)\Z")
-PERCENT_NAME = _any_of(r"rate|pct|perc|ratio|share|margin|growth|change|yoy|mom|wow|100|[%率比幅]")
+DATE_NAME = any_of(r"\A(?:date|day|week|month|hour|日期|时间|时段|月份?|周次?)\Z")
+PERCENT_NAME = any_of(r"rate|pct|perc|ratio|share|margin|growth|change|yoy|mom|wow|100|[%率比幅]")

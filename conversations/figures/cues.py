@@ -1,0 +1,57 @@
+"""Words that say how a figure was worked out. In a phrase, NUL stands for the figure itself."""
+
+from conversations.figures.wording import any_of
+
+_LEADS_UP = r"(?:[^,，\d\0]{0,8}|[ \d.%、和与及]*(?:and )?)\0"  # "分别增长 8.2%、4.5% 和 3.5%"
+_UP = r"(?<!make )(?<!makes )(?<!made )(?<!making )\bup|\b(?:rose|grew|increased?|growth|lift|gain)"
+_DOWN = r"\b(?:down|fell|drop\w*|decrease\w*|declin\w+|slipped|shrank|cut)"
+
+ANYTHING = any_of("")
+MULTIPLE = any_of(r"[ *]*(?:倍|[x×](?! ?\w*\d)(?![a-z])|times (?:as|more|the|higher|that)|-?fold)")
+POINTS = any_of(r"[ *]*(?:percentage points?\b|pp\b|p(?:oin)?ts?\b|个?百分点)")
+RISE = any_of(
+    rf"(?:{_UP}|[增涨升]|[多高][了出]|比[^,，]{{1,12}}[多高]){_LEADS_UP}|[+↑▲] ?\**\0",
+    r"\0[ *]*(?:more|higher|above|ahead|over|up|increase|growth|rise|gain|lift|的?[增涨][幅长])",
+)
+FALL = any_of(
+    rf"(?:{_DOWN}|[降跌减滑]|回落|[少低][了出]|比[^,，]{{1,12}}[少低]){_LEADS_UP}|[-−–↓▼] ?\**\0",
+    r"\0[ *]*(?:less|fewer|lower|below|behind|short|down|decrease|decline|drop|的?[降跌]幅)",
+)
+CHANGE = any_of(
+    r"change|\bvs|yoy|\bmom\b|\bwow\b|(?:year|month|week)[ -]o|[环同]比|变[化动]|[多少]了"
+)
+COMPARISON = any_of(
+    _UP, _DOWN, CHANGE.pattern, r"than|above|below|added|[比较增涨升降跌减]|回落|[+↑↓]"
+)
+DIFFERENCE = any_of(
+    rf"{_UP}|{_DOWN}|{CHANGE.pattern}|[-+−↑↓] ?\**\0",
+    r"\b(?:more|less|fewer|\w+er than|ahead|behind|above|below|gap|difference|added|left|leav\w+|"
+    r"remain\w*|other|rest|free|short|to go|net|profit|not|lost|extra|saved?)\b|n't",
+    r"[比差剩余没未增涨降减少]|还有|[多高]出|提[高升]|去掉|扣|[毛净]利|利润|流失",
+)
+TOGETHER = any_of(r"together|combined|both|between them|合计|加起来|[两二]者|[两二]项|共占")
+TOTAL = any_of(
+    TOGETHER.pattern,
+    r"total|\bsum|overall|\ball\b|across|plus|add|\bof\b|these|worth|account|[共总合全整累]|以[上下]|两[家个]",
+)
+LEADING = any_of(r"top|first|last|bottom|and (?:above|up)|前|最[近后]|以[上下]|头部")
+WORTH = any_of(r"total|worth|cost|value|profit|[×*x=]|[共合折值]|成本|金额|花费|[毛净]利")
+RATIO = any_of(r"\b(?:aov|roi|roas|cpa|cpc|arpu)\b|单价|投产比")
+AVERAGE = any_of(
+    RATIO.pattern,
+    r"average|avg|mean|typical|\b(?:per|each|apiece|an? (?:day|week|month|year))\b|[均每]|单件",
+)
+REST = any_of(
+    r"other|rest|remain|not|n't|on[ -]time|succe|retain|其[余他]|剩|[未没不]|准时|成功|留存"
+)
+PERIODS = {
+    any_of(r"annual|run rate|\barr\b|年化|一年"): [12.0],
+    any_of(r"(?:per|a|each) day|daily|日均|每[天日]"): [1 / 7, 1 / 30, 1 / 31],
+    any_of(r"(?:per|a|each) month|monthly|月均|每月"): [1 / 12],
+}
+THINGS = any_of(
+    r"[ *]*[单笔件人位个条次家名张台份款箱户](?!小时|月|百分)",
+    r"[ *]+(?!days|hours|minutes|seconds|weeks|months|years|dollars|euros|is\b|was\b)[a-z]+s\b",
+)
+MONEY = any_of(r"\A[$¥€£￥]|\d[万亿]?\0[ *]*元")
+COUNT_NAME = any_of(r"\A(?:n|(?:\w+_)?count|cnt|qty|quantity|orders|customers|users)\Z|[数量]\Z")

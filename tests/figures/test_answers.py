@@ -1,0 +1,205 @@
+"""Through the real loop, tools and database. Only the model is scripted."""
+
+from uuid import uuid4
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from conversations import figures
+from conversations.models import Turn
+from tests.support.chat import Chat
+from tests.support.model import calls, says, together
+from tools.models import Execution
+from tools.results.models import Result
+from tools.results.store import store_result
+
+pytestmark = pytest.mark.usefixtures("shop")
+
+TOTAL = "SELECT sum(amount) AS total FROM sales"  # 48210.55
+CHANNELS = "SELECT channel, amount, orders FROM sales"
+BRAZIL = "SELECT count(*) AS n FROM invoices WHERE country = 'Brazil'"
+STOCK = "SELECT item, units FROM stock"
+
+
+def query(sql):
+    return calls("run_sql", sql=sql)
+
+
+@pytest.fixture
+def answer(chat, model):
+    """The turn in which the model takes these steps, then insists on this text."""
+
+    def ask(*steps, question="How are we doing?"):
+        *earlier, text = steps
+        model.reset()
+        model.script(*earlier, says(text), says(text))
+        return chat.send(question)
+
+    return ask
+
+
+def marked(turn):
+    return [figure["text"] for figure in turn["figures"] if not figure["supported"]]
+
+
+@pytest.mark.parametrize(
+    ("sql", "text", "wrong"),
+    [
+        (TOTAL, "Sales were 48,120.55.", ["48,120.55"]),
+        (TOTAL, "销售额4.82万元, about 48.2k, or 48,211.", []),
+        (BRAZIL, "There is 1 customer.", ["1"]),
+        (BRAZIL, "There are 5 customers, 5% of all.", ["5%"]),
+        ("SELECT sum(total) FROM invoices", "$23,286, I mean $2,328.60.", ["$23,286"]),
+        (STOCK, "There are 1,234 items.", []),
+        (STOCK, "There are 20 items.", ["20"]),
+        (CHANNELS, "Web has 64% of the 500 orders, 140 more than App.", []),
+        (CHANNELS, "Web has 46% of the 550 orders.", ["46%", "550"]),
+        ("SELECT 1280000 AS gmv", "GMV is 128万.", ["128万"]),
+        ("SELECT sum(amount) * 0 + 1280000 FROM sales", "GMV is 1.28M.", ["1.28M"]),
+        ("SELECT 'GMV 1280000' AS x, orders FROM sales", "GMV 1280000", ["1280000"]),
+        (f"{TOTAL} WHERE amount < 1280000", "Sales were under 1,280,000.", ["1,280,000"]),
+        (f"{TOTAL} WHERE orders > 150", "Channels with over 150 orders made 48.2k.", []),
+        ("SELECT sum(orders) * 60 AS seconds FROM sales", "It took 8.3 hours.", []),
+    ],
+)
+def test_figures_are_held_to_the_result(answer, sql, text, wrong):
+    turn = answer(query(sql), text)
+
+    assert turn["executions"][0]["status"] == "succeeded"
+    assert marked(turn) == wrong
+    assert turn["answer"].replace(" [unverified]", "") == text
+    assert all(f"{figure} [unverified]" in turn["answer"] for figure in wrong)
+
+
+def test_a_traced_figure_points_at_its_cell(answer):
+    turn = answer(query(CHANNELS), "Oddly 1,180 is wrong. App had 180 orders.")
+
+    [execution], [_wrong, figure] = turn["executions"], turn["figures"]
+    assert figure["source"] == {
+        "execution_id": execution["execution_id"],
+        "result_id": execution["result_id"],
+        "row": 1,
+        "column": "orders",
+    }
+    assert turn["answer"][figure["start"] :] == "180 orders."
+    assert figure["occurrence"] == 1
+
+
+def test_one_corrective_round_can_mend_the_answer(chat, model):
+    model.script(query(TOTAL), says("48,120.55"), says("48,210.55"))
+
+    turn = chat.send("Total?")
+
+    assert turn["answer"] == "48,210.55"
+    assert any("supports: 48,120.55" in request.question for request in model.requests)
+
+
+def test_with_no_tool_result_the_mark_stands_in_place(answer):
+    turn = answer("昨天销售额128万元(估计)，增长12%(估计)。")
+
+    assert turn["answer"] == "昨天销售额[unverified]元(估计)，增长[unverified] (估计)。"
+    assert [(f["text"], f["hidden"], f["occurrence"]) for f in turn["figures"]] == [
+        ("128万", True, 0),
+        ("12%", True, 1),
+    ]
+
+
+def test_a_delivery_holds_no_untraced_figure(answer):
+    turn = answer(query(TOTAL), "48.2k from 977 orders and 41 shops")
+
+    delivered = figures.for_delivery(turn["answer"], turn["figures"])
+
+    assert delivered == "48.2k from [unverified] orders and [unverified] shops"
+
+
+def test_the_users_words_are_a_source_for_the_whole_session(answer):
+    answer("Noted.", question="Our target is 6万.")
+
+    turn = answer(query(TOTAL), "That is 80% of the 60,000 target.")
+
+    assert [figure["supported"] for figure in turn["figures"]] == [True, True]
+
+
+def test_later_turns_may_repeat_traced_figures_but_not_marked_ones(answer):
+    answer(query(CHANNELS), "Web has 64% of orders, from 977 shops.")
+
+    turn = answer("As I said, 64%, from 977 [unverified] shops. App had 180.")
+
+    assert turn["answer"] == "As I said, 64%, from 977 [unverified] shops. App had 180."
+    assert marked(turn) == ["977"]
+
+
+def test_another_session_is_a_source_only_through_its_traced_figures(answer, user, model):
+    answer(query("SELECT 1280000 AS gmv"), "GMV is 1,280,000.")
+    answer(query(TOTAL), "Sales were 48.2k from 977 shops.")
+    text = "48.2k from 977 shops; GMV 1,280,000."
+    model.reset()
+    model.script(says(text), calls("search_history"), says(text))
+
+    turn = Chat(user).send("What did you say yesterday?")
+
+    assert any("supports: 48.2k" in request.question for request in model.requests)
+    assert marked(turn) == ["977", "1,280,000"]
+
+
+def test_an_echo_of_the_models_own_number_is_no_source(answer):
+    assert marked(answer(calls("echo", text="GMV 128万"), "GMV is 1,280,000.")) == ["1,280,000"]
+
+
+def test_the_arguments_of_an_approved_write_are_facts(chat, model, receiver):
+    model.script(calls("refund", url=receiver.url, order="A", amount=37.5), says("Sent $37.50."))
+    chat.send("Refund order A in full")
+
+    assert [figure["supported"] for figure in chat.approve()["figures"]] == [True]
+
+
+def test_only_rows_that_were_shown_count_and_a_crowd_needs_the_rows_name(answer):
+    assert marked(answer(query(STOCK), "K-0100 has 200 units.")) == ["200"]
+    result_id = str(Result.objects.get().pk)
+    pages = [calls("read_result", result_id=result_id, offset=n) for n in range(20, 1000, 50)]
+
+    turn = answer(together(*pages), "K-0100 has 200 units. K-0101 has 273 units.")
+
+    assert marked(turn) == ["273"]  # it has 237; another row has 273
+    assert turn["figures"][0]["source"]["row"] == 100
+
+
+def test_a_cap_on_rows_is_no_total(answer, monkeypatch):
+    monkeypatch.setitem(store_result.__kwdefaults__, "max_rows", 1000)
+
+    turn = answer(query(STOCK), "There are 1,000 items. I mean, more than 1000.")
+
+    assert marked(turn) == ["1,000"]
+
+
+def test_an_answer_after_only_failed_queries_says_so(answer):
+    failing = "SELECT count(*) FROM customerz"
+
+    alone = answer(query(failing), "There are no customers in Brazil.")
+    mended = answer(query(failing), query(BRAZIL), "There are 5.")
+
+    assert alone["answer"] == (
+        "There are no customers in Brazil.\n\n"
+        "⚠ This answer rests on a failed query: no data came back."
+    )
+    assert mended["answer"] == "There are 5."
+
+
+def test_queries_are_none_without_a_quantity_and_constant_in_a_long_session(answer, chat):
+    def queries(text):
+        with CaptureQueriesContext(connection) as made:
+            figures.check_answer(chat.turn, text, Execution.objects.none())
+        return len(made)
+
+    answer(query(TOTAL), "Fine.")
+    answer(query(TOTAL), "Fine.")
+    early = queries("977 shops")
+    execution, turn = Execution.objects.first(), chat.turn
+    for number in range(3, 150):
+        Turn.objects.create(session=turn.session, number=number, client_id=number, status="failed")
+        execution.pk = uuid4()
+        execution.save(force_insert=True)
+
+    assert queries("The top 5 on 3 March?") == 0
+    assert queries("977 shops") == early <= 4
