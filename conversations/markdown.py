@@ -18,6 +18,7 @@ from markdown_it.renderer import RendererHTML
 from markdown_it.rules_inline import StateInline, emphasis
 from markdown_it.token import Token
 
+from conversations.figures import MARK
 from conversations.references import same_page
 
 Json = Mapping[str, Any]
@@ -25,8 +26,7 @@ Json = Mapping[str, Any]
 # Noncharacters carry a figure's place through the parser: OPEN, its index, SPLIT, its text, CLOSE.
 OPEN, SPLIT, CLOSE = "\ufdd0", "\ufdd1", "\ufdd2"
 FIGURE = re.compile(f"{OPEN}(\\d+){SPLIT}([^{OPEN}{CLOSE}]*){CLOSE}?")
-MARKERS = re.compile(f"{OPEN}\\d+{SPLIT}|[{OPEN}{SPLIT}{CLOSE}]")
-UNVERIFIED = "[unverified]"
+BRACKETS = re.compile(f"{OPEN}\\d+{SPLIT}|[{OPEN}{SPLIT}{CLOSE}]")
 BARE_URL = re.compile(r"""(https?://(?:(?![<>"'])[!-~])*[\w/=#])""", re.ASCII)
 LINE_BREAK = re.compile(r"<br ?/?>")
 
@@ -57,7 +57,7 @@ def render(
     sources = {_address(r["url"]): (number, r) for number, r in enumerate(references, 1)}
     environment = {"sources": sources, "figures": figures}
     text = text.replace(OPEN, "\ufffd")  # or the model could pass a figure off as traced
-    html = _parser.render(_with_markers(text, figures), environment)
+    html = _parser.render(_bracketed(text, figures), environment)
     return mark_safe(_sanitiser.clean(html))
 
 
@@ -78,10 +78,10 @@ def _address(url: str) -> str:
         return url
 
 
-def _with_markers(text: str, figures: Sequence[Json]) -> str:
+def _bracketed(text: str, figures: Sequence[Json]) -> str:
     spans = {}
     for index, figure in enumerate(figures):
-        shown = UNVERIFIED if figure.get("hidden") else figure["text"]
+        shown = MARK if figure.get("hidden") else figure["text"]
         if figure["source"] or figure.get("hidden"):
             found = [match.span() for match in re.finditer(re.escape(shown), text)]
             for span in found[figure["occurrence"] : figure["occurrence"] + 1]:
@@ -132,7 +132,7 @@ def _line_break(state: StateInline, silent: bool) -> bool:
 class Renderer(RendererHTML):
     def text(self, tokens: Sequence[Token], idx: int, options: Any, env: Any) -> str:
         if "link" in env:
-            return escape(MARKERS.sub("", tokens[idx].content))
+            return escape(BRACKETS.sub("", tokens[idx].content))
         pieces = BARE_URL.split(tokens[idx].content)
         return "".join(
             _bare_url(p, env) if at % 2 else _prose(p, env) for at, p in enumerate(pieces)
@@ -177,8 +177,8 @@ class Renderer(RendererHTML):
 def _prose(text: str, env: Json) -> str:
     html, pieces = [], FIGURE.split(text)
     for at in range(0, len(pieces), 3):
-        plain = escape(MARKERS.sub("", pieces[at]))
-        html.append(plain.replace(UNVERIFIED, _mark()) if UNVERIFIED in plain else plain)
+        plain = escape(BRACKETS.sub("", pieces[at]))
+        html.append(plain.replace(MARK, _mark()) if MARK in plain else plain)
         if at + 1 < len(pieces):
             html.append(_figure(int(pieces[at + 1]), pieces[at + 2], env["figures"]))
     return "".join(html)
