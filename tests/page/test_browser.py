@@ -9,7 +9,6 @@ from playwright.sync_api import expect
 from conversations import actions
 from conversations.models import Notice, Session, Turn
 from tests.page.tab import LONG_ID, MARKUP, Tab
-from tests.support.chat import stored_result
 from tests.support.model import FOLLOW_UPS, calls, fails, says, together
 from tests.support.waiting import wait_for
 from tools.models import ToolPolicy
@@ -320,30 +319,34 @@ def test_a_saved_query_runs_with_no_model_and_a_starter_asks(page, site, user, m
     assert "13800138007" not in model.requests[0].text
 
 
-def test_a_batch_shows_its_rows_then_a_receipt_and_retries_the_failed(tab, model, user, receiver):
-    replies = {"done": 200, str(LONG_ID): 400, "lost": 503}
+def test_a_batch_shows_its_rows_then_a_receipt_and_retries_the_failed(tab, model, shop, receiver):
+    def refund_each(request):
+        each = {"url": receiver.url, "order": {"column": "id"}}
+        result_id = request.result["result_id"]
+        return calls("for_each_row", result_id=result_id, tool="refund", arguments=each)
+
+    done, refused, lost = (str(LONG_ID + n) for n in (1, 2, 3))
+    replies = {done: 200, refused: 400, lost: 503}
     receiver.reply = lambda sent: (replies[sent.json["order"]], {})
-    result_id = stored_result(user, ["order"], [[order] for order in replies])
-    each = {"url": receiver.url, "order": {"column": "order"}}
-    model.script(calls("for_each_row", result_id=result_id, tool="refund", arguments=each))
-    model.script(says("Partly."))
+    query = calls("run_sql", sql="SELECT id FROM orders ORDER BY id LIMIT 3")
+    model.script(query, refund_each, says("Partly."))
     tab.ask()
-    expect(tab(".sheet tbody tr")).to_contain_text(list(replies))
+    expect(tab(".action tbody tr")).to_contain_text(list(replies))
 
     tab.button("Approve").click()
     tab.finished()
     tab.button("Outcome unknown 1").click()
-    expect(tab(".sheet tbody tr")).to_have_count(1)
+    expect(tab(".action tbody tr")).to_have_count(1)
     tab.button("It was done").click()
     expect(tab.button("It was done")).to_have_count(0)
-    replies[str(LONG_ID)] = 200
+    replies[refused] = 200
     tab.button("Retry the rows that were not done").click()
-    expect(tab.turns.nth(1).locator("tbody tr")).to_contain_text([str(LONG_ID)])
+    expect(tab.turns.nth(1).locator("tbody tr")).to_contain_text([refused])
     tab.button("Approve").click()
 
     tab.finished(2)
     sent = sorted(each.json["order"] for each in receiver.received)
-    assert sent == [str(LONG_ID), str(LONG_ID), "done", "lost"]
+    assert sent == [done, refused, refused, lost]
 
 
 def test_an_unknown_outcome_is_settled_by_a_person(tab, model, receiver):
