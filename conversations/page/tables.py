@@ -12,6 +12,7 @@ from conversations.models import Turn
 from conversations.page.cards import exactly
 from conversations.page.parts import Json, number_in, part
 from conversations.page.views import visible_execution
+from tools.batches import frozen_rows
 from tools.errors import Refusal
 from tools.masking import vault
 from tools.models import Status
@@ -98,9 +99,9 @@ def batch_rows(request: HttpRequest, user: User, execution_id: UUID) -> Json:
             for call in calls[pager.offset : pager.end]
         ]
     else:
-        frozen = batch.card.get("frozen", {}).get("rows", [])
+        frozen = frozen_rows(batch)
         pager = Pager.at(offset, len(frozen))
-        rows = frozen[pager.offset : pager.end]
+        rows = [{"arguments": arguments} for arguments in frozen[pager.offset : pager.end]]
     rows = vault.reveal(rows, owner_id=batch.user_id, viewer=user)
     names = list(dict.fromkeys(name for row in rows for name in row["arguments"]))
     for row in rows:
