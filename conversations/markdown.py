@@ -79,18 +79,20 @@ def _address(url: str) -> str:
 
 
 def _bracketed(text: str, figures: Sequence[Json]) -> str:
-    spans = {}
+    """Figures come in text order. Revealing a private value has moved those that follow it."""
+    parts, at, moved = [], 0, 0
     for index, figure in enumerate(figures):
-        shown = MARK if figure.get("hidden") else figure["text"]
+        shown, start = MARK if figure.get("hidden") else figure["text"], figure["start"] + moved
+        if start < at or not text.startswith(shown, start):
+            whole = re.compile(rf"(?<!\d){re.escape(shown)}(?!\d)")
+            distances = [match.start() - start for match in whole.finditer(text, at)]
+            if not distances:
+                continue
+            distance = min(distances, key=abs)
+            start, moved = start + distance, moved + distance
         if figure["source"] or figure.get("hidden"):
-            found = [match.span() for match in re.finditer(re.escape(shown), text)]
-            for span in found[figure["occurrence"] : figure["occurrence"] + 1]:
-                spans[span] = index
-    parts, at = [], 0
-    for (start, end), index in sorted(spans.items()):
-        if start >= at:
-            parts += [text[at:start], f"{OPEN}{index}{SPLIT}{text[start:end]}{CLOSE}"]
-            at = end
+            parts += [text[at:start], f"{OPEN}{index}{SPLIT}{shown}{CLOSE}"]
+            at = start + len(shown)
     return "".join(parts) + text[at:]
 
 

@@ -1,8 +1,11 @@
 """A tool call as its card shows it."""
 
 import json
+import re
 from collections import Counter
 from typing import Any
+
+from django.utils.translation import gettext as _
 
 from conversations.page.parts import Json
 from tools.models import Status
@@ -11,6 +14,8 @@ from tools.toolbox import Toolbox
 
 # The argument that best says what a call is about, for the one line of a folded card.
 TELLING = ("sql", "query", "q", "search", "expression", "title", "name", "url")
+# These reorder or hide text, so that an approver would read something other than what runs.
+DECEPTIVE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 LOOKS = {
     Status.AWAITING_APPROVAL: ("shield", "warning"),
     Status.QUEUED: ("spinner", ""),
@@ -26,7 +31,7 @@ LOOKS = {
 def card_for(toolbox: Toolbox, execution: Json) -> Json:
     """For the toolbox's user. `execution` is as `tools.presenting` gives it."""
     status, arguments = Status(execution["status"]), execution["arguments"]
-    icon, tone = LOOKS[status]
+    label, icon, tone = _looks(status, execution["attachment"] or {})
     own = execution["user"] == toolbox.user.get_username()
     needs_second = execution["approval"] == Approval.SECOND
     writes_elsewhere = Effect(execution["effect"]).writes_elsewhere
@@ -37,7 +42,7 @@ def card_for(toolbox: Toolbox, execution: Json) -> Json:
         "title": (tool and tool.title) or execution["title"],
         "icon": icon,
         "tone": tone,
-        "status_label": status.label,
+        "status_label": label,
         "own": own,
         "may_approve": own != needs_second,
         "is_action": not execution["duplicate_of"]
@@ -46,13 +51,22 @@ def card_for(toolbox: Toolbox, execution: Json) -> Json:
         "subject": "" if subject in card.get("summary", "") else subject,
         "exact": exact.items(),
         "details_say_all": Counter(exact.values())
-        <= Counter(v for _, v in card.get("details", [])),
+        <= Counter(v for _label, v in card.get("details", [])),
     }
 
 
 def exactly(value: Any) -> str:
     """Written here because JavaScript would round an id above 2^53."""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return DECEPTIVE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def _looks(status: Status, attachment: Json) -> tuple[str, str, str]:
+    is_batch = attachment.get("kind") == "batch"
+    # To the executor a batch succeeds once it has been through its rows, however they ended.
+    if is_batch and status == Status.SUCCEEDED and attachment["succeeded"] < attachment["total"]:
+        return _("Not all done"), "warning", "danger"
+    return (str(status.label), *LOOKS[status])
 
 
 def _subject(arguments: Json) -> str:

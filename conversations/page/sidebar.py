@@ -11,6 +11,7 @@ from conversations.models import Session, Turn
 from conversations.page.parts import Json, number_in
 from tools.executor import decisions
 from tools.models import Execution, Status
+from tools.registry import Approval
 from tools.users import User
 from tools.values import storable
 
@@ -43,8 +44,11 @@ def sidebar_for(request: HttpRequest, user: User) -> Json:
 def waiting_for(user: User) -> QuerySet[Execution]:
     """What this user can approve or settle now."""
     awaiting = Q(status=Status.AWAITING_APPROVAL, approval_expires_at__gt=timezone.now())
-    theirs_to_approve = awaiting & ~Q(user=user, approval="second")
-    wanted = theirs_to_approve | Q(status=Status.UNKNOWN, user=user)
+    theirs_to_approve = awaiting & ~Q(user=user, approval=Approval.SECOND)
+    unknown = Execution.objects.filter(status=Status.UNKNOWN, user=user)
+    # A batch stands for its rows.
+    to_settle = Q(status=Status.UNKNOWN, user=user) | Q(pk__in=unknown.values("parent"))
+    wanted = theirs_to_approve | to_settle
     return decisions.visible_to(user).filter(wanted, parent=None, duplicate_of=None)
 
 

@@ -60,9 +60,7 @@ def chat(request: HttpRequest, session_id: UUID) -> HttpResponse:
 
 def _chat_page(request: HttpRequest, context: Json) -> HttpResponse:
     user = user_of(request)
-    if not user.language:  # sockets, workers and mail have no browser to ask
-        user.language = translation.get_language()
-        user.save(update_fields=["language"])
+    _remember_language(user)
     context |= {
         "max_length": MAX_QUESTION_LENGTH,
         "has_saved_queries": bool(saved.queries_for(user)),
@@ -76,6 +74,7 @@ def _chat_page(request: HttpRequest, context: Json) -> HttpResponse:
 @never_cache
 def approvals(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
+    _remember_language(user)
     waiting = waiting_for(user).order_by("created_at", "position")
     page = Paginator(waiting, CARDS_AT_ONCE).get_page(request.GET.get("page"))
     cards = [_inbox_card(user, execution) for execution in page]
@@ -118,6 +117,13 @@ def visible_execution(user: User, execution_id: UUID | str) -> Execution:
     if execution := decisions.visible_to(user).filter(pk=execution_id).first():
         return execution
     raise Refusal("not_found", _("This record no longer exists, or is not yours to see."), 404)
+
+
+def _remember_language(user: User) -> None:
+    """Sockets, workers and mail have no browser to ask."""
+    if not user.language:
+        user.language = translation.get_language()
+        user.save(update_fields=["language"])
 
 
 def _turns_before(session: Session, number: int) -> Json:

@@ -151,6 +151,23 @@ def test_scrolling_follows_the_answer_until_the_reader_leaves_the_end(tab, model
     expect(tab.answer.get_by_text("end", exact=True)).to_be_in_viewport()
 
 
+def test_a_chinese_phone_in_the_dark(browser, site, user, model):
+    phone = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
+    wide = "|" + "渠道名称|" * 12 + "\n|" + "-|" * 12 + "\n\n" + "w" * 200
+    model.script(says(wide))
+    with browser.new_context(locale="zh-CN", color_scheme="dark", **phone) as context:
+        tab = Tab(context.new_page(), site, user)
+        tab.box.fill("q" * 200)
+        tab.button("发送").tap()
+        expect(tab.button("复制回答")).to_be_visible()
+
+        assert tab("#scroller").evaluate("it => it.scrollWidth <= it.clientWidth")
+        assert tab.accessibility_faults() == []
+        expect(tab("#search")).to_be_hidden()
+        tab.button("对话与页面").tap()
+        expect(tab.button("重命名")).to_be_visible()
+
+
 def test_an_action_runs_once_approved_and_a_repeat_says_so(tab, model, receiver):
     refund = calls("refund", url=receiver.url, order=str(LONG_ID))
     model.script(refund, says("Refunded."), refund, says("Left alone."))
@@ -232,12 +249,13 @@ def test_chats_are_found_renamed_archived_and_read_to_their_start(page, site, us
 
 def test_an_answer_is_copied_and_rated_with_a_comment(tab, model):
     tab.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    model.script(says("**Yes.**"))
+    answer = "**Yes.**\n```\nSELECT a\n```"
+    model.script(says(answer))
     tab.ask()
 
-    tab.button("Copy the answer").click()
-    expect(tab("#toast")).to_have_text("Copied")
-    assert tab.page.evaluate("navigator.clipboard.readText()") == "**Yes.**"
+    for button, text in (("Copy the answer", answer), ("Copy", "SELECT a\n")):
+        tab.button(button).click()
+        wait_for(lambda text=text: tab.page.evaluate("navigator.clipboard.readText()") == text)
     tab.button("Bad answer").click()
     tab("#feedback textarea").fill("Wrong week")
     tab("#feedback .primary").click()
@@ -261,8 +279,9 @@ def test_a_table_is_paged_sorted_charted_and_exported(tab, model, shop):
         tab(".file").click()
     assert download.value.suggested_filename == "退款明细.csv"
     assert len(download.value.path().read_text().splitlines()) == 26
+    tab(".chart").scroll_into_view_if_needed()
     tab.page.wait_for_function("() => document.querySelector('.chart img').naturalWidth")
-    tab(".rows").scroll_into_view_if_needed()
+    tab.page.get_by_text("Query data").click()
     expect(first).to_have_text([str(LONG_ID + 1), "00001", "10.5", PHONE_LABEL, MARKUP])
     tab.button("Next rows").click()
     expect(tab(".under")).to_contain_text("11–20 of 25 rows")
@@ -335,6 +354,8 @@ def test_a_batch_shows_its_rows_then_a_receipt_and_retries_the_failed(tab, model
 
     tab.button("Approve").click()
     tab.finished()
+    expect(tab(".action header")).to_contain_text("Not all done")
+    expect(tab(".places .badge")).to_have_text("1")
     tab.button("Outcome unknown 1").click()
     expect(tab(".action tbody tr")).to_have_count(1)
     tab.button("It was done").click()

@@ -19,8 +19,8 @@ def shown(html):
     return unescape(re.sub("<[^>]*>", "", html)).strip()
 
 
-def figure(text, occurrence=0, **more):
-    return {"text": text, "occurrence": occurrence, "source": CELL, **more}
+def figure(text, start=0, **more):
+    return {"text": text, "start": start, "source": CELL, **more}
 
 
 @pytest.mark.parametrize(
@@ -96,13 +96,21 @@ def test_a_source_with_a_script_address_is_not_clickable_either():
 
 
 def test_the_right_appearance_of_a_figure_becomes_a_button():
-    html = render("1. 120 orders, **12** refunds", figures=[figure("12", 1)])
+    html = render("1. 120 orders, **12** refunds", figures=[figure("12", 17)])
     assert re.findall(r"<strong><button[^>]*>(.*?)</button></strong>", html) == ["12"]
     assert shown(html) == "120 orders, 12 refunds"
 
 
+def test_a_figure_is_still_found_after_a_placeholder_is_revealed():
+    start = "[PHONE_abcdefghij] has 13 orders".index("13")
+    html = render("13800138000 has 13 orders", figures=[figure("13", start)])
+    assert re.match("<p>13800138000 has <button.*>13</button> orders", html)
+
+
 def test_a_withheld_figure_is_not_in_the_text_but_can_be_revealed():
-    html = render("Sales were [unverified].", figures=[figure("9.9万", source=None, hidden=True)])
+    html = render(
+        "Sales were [unverified].", figures=[figure("9.9万", 11, source=None, hidden=True)]
+    )
     assert shown(html) == "Sales were [unverified]."
     assert 'value="9.9万"' in html
 

@@ -122,6 +122,12 @@ def test_a_long_number_in_a_card_is_exact(chat, model, login):
     assert f"<dd>{LONG_ID}</dd>" in login(chat.user).get(f"/chat/{chat.session.pk}/").text
 
 
+def test_characters_that_reorder_text_are_spelt_out_in_a_card(chat, model, login):
+    model.script(calls("refund", url="", order="A\u202e21"))
+    chat.send()
+    assert r"<dd>A\u202e21</dd>" in login(chat.user).get("/approvals/").text
+
+
 def test_a_page_makes_as_many_queries_for_many_turns_as_for_one(chat, model, login):
     def queries_after_a_turn():
         model.script(calls("echo", text="a"), says("Said."))

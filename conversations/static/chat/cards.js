@@ -61,7 +61,7 @@ Object.assign(actions, {
     receipt.open = true;
     return $("page-part", receipt).load({ status: button.value, offset: 0 });
   },
-  copyQuery: (button) => copy($("pre", button.closest("details")).textContent),
+  copyCode: (button) => copy($("code", button.closest("pre, details")).textContent),
   openProposal(button) {
     const question = button.closest(".turn")?.querySelector(".question").textContent ?? "";
     openForm("proposal", button.value, { title: question.slice(0, 100) });

@@ -9,28 +9,32 @@ import * as thread from "./thread.js";
 
 const box = $("#question");
 const touch = matchMedia("(pointer: coarse)").matches;
+const { user } = $(".frame").dataset;
 let session = $("#chat").dataset.session;
-let outbox, opening;
+let reconnect, opening;
 
-const storageKey = (kind) => `opsagent ${$(".frame").dataset.user} ${kind} ${session || "new"}`;
+const draftKey = () => `opsagent ${user} draft ${session || "new"}`;
 
 // The connection
 
 const ECHO_WITHIN = 5_000;
 
-function start() {
-  const reconnect = follow(session, { onFrame, onLost });
-  outbox = new Outbox(storageKey("outbox"), {
-    onStored(clientId) {
-      refreshSidebar();
-      setTimeout(() => thread.isShown(clientId) || reconnect(), ECHO_WITHIN);
-    },
-    onRefused({ url, body }, error) {
-      if (url.endsWith("/turns/")) setDraft([body.text, box.value].filter(Boolean).join("\n\n"));
-      refuse(error.message);
-    },
-    onSignedOut,
-  });
+const outbox = new Outbox(`opsagent ${user} outbox`, {
+  onStored(item) {
+    refreshSidebar();
+    if (item.session !== session) return;
+    // If the socket does not bring a question that we know is stored, it has died in silence.
+    setTimeout(() => thread.isShown(item.body.client_id) || reconnect(), ECHO_WITHIN);
+  },
+  onRefused({ route, body }, error) {
+    if (route === "turns") setDraft([body.text, box.value].filter(Boolean).join("\n\n"));
+    refuse(error.message);
+  },
+  onSignedOut,
+});
+
+function connect() {
+  reconnect = follow(session, { onFrame, onLost });
 }
 
 function onFrame(frame) {
@@ -86,7 +90,9 @@ async function checkBeat() {
   $("#silent-beat").hidden = (await request("/api/schedules/health/")).beat_alive;
 }
 
-async function showStarters() {
+async function welcome() {
+  const zone = $("#other-zone");
+  zone.hidden = Number(zone.dataset.offset) === -60 * new Date().getTimezoneOffset();
   const { results } = await request("/api/starters/");
   for (const question of results) {
     const button = $(".starters").appendChild(document.createElement("button"));
@@ -100,8 +106,8 @@ async function showStarters() {
 
 function setDraft(text) {
   box.value = text;
-  if (text) localStorage.setItem(storageKey("draft"), text);
-  else localStorage.removeItem(storageKey("draft"));
+  if (text) localStorage.setItem(draftKey(), text);
+  else localStorage.removeItem(draftKey());
   fit();
   update();
 }
@@ -118,25 +124,25 @@ function refuse(message) {
 
 async function openSession() {
   const { id } = await request("/api/sessions/", {});
-  localStorage.removeItem(storageKey("draft"));
+  localStorage.removeItem(draftKey());
   session = id;
   setDraft(box.value);
   history.replaceState(null, "", `/chat/${id}/`);
   sessions.setAttribute("src", `/parts/sidebar/?here=/chat/${id}/`);
-  start();
+  connect();
 }
 
 async function post(route, body) {
   if (!session) await (opening ??= openSession().finally(() => (opening = null)));
   refuse("");
-  outbox.add(`/api/sessions/${session}/${route}/`, body);
+  outbox.add(session, route, body);
   toEnd();
 }
 
 const ask = (text) => post("turns", { text });
 
 box.addEventListener("input", () => {
-  localStorage.setItem(storageKey("draft"), box.value);
+  localStorage.setItem(draftKey(), box.value);
   fit();
   update();
 });
@@ -223,9 +229,10 @@ Object.assign(actions, {
 
 $("#source").addEventListener("loaded", ({ target }) => $("mark", target)?.scrollIntoView({ block: "nearest", inline: "center" }));
 
-if (session) start();
-setDraft(box.value || (localStorage.getItem(storageKey("draft")) ?? ""));
+if (session) connect();
+outbox.resume(session);
+setDraft(box.value || (localStorage.getItem(draftKey()) ?? ""));
 if (!touch) box.focus();
-if ($("#welcome")) showStarters().catch(quietly);
+if ($("#welcome")) welcome().catch(quietly);
 checkBeat().catch(quietly);
 regularly(30, () => Promise.all([$("#banners").load(), checkBeat()]));

@@ -1,5 +1,5 @@
 // Questions on their way. Each stays in the browser's storage until the server has stored it, and
-// its client_id makes sending it twice, or from two tabs, harmless.
+// its client_id makes sending it twice, or from two tabs, harmless. Any chat's page sends them all.
 
 import { $, quietly, request } from "./core.js";
 
@@ -11,7 +11,11 @@ export class Outbox {
 
   constructor(key, { onStored, onRefused, onSignedOut }) {
     Object.assign(this, { key, onStored, onRefused, onSignedOut });
-    this.#items.forEach(show);
+  }
+
+  /** Carry on with what an earlier page left unsent. */
+  resume(session) {
+    this.#items.filter((item) => item.session === session).forEach(show);
     this.flush();
   }
 
@@ -24,9 +28,9 @@ export class Outbox {
     else localStorage.removeItem(this.key);
   }
 
-  add(url, body) {
+  add(session, route, body) {
     const client_id = crypto.getRandomValues(new Uint32Array(4)).join("-");
-    const item = { url, body: { ...body, client_id } };
+    const item = { session, route, body: { ...body, client_id } };
     this.#items = [...this.#items, item];
     show(item);
     this.flush();
@@ -48,21 +52,22 @@ export class Outbox {
     }
   }
 
-  async #send({ url, body }) {
+  async #send(item) {
+    const { session, route, body } = item;
     const bubble = $(`#outbox [data-client="${body.client_id}"]`);
     try {
-      await request(url, body);
+      await request(`/api/sessions/${session}/${route}/`, body);
       bubble?.classList.remove("delayed");
-      this.onStored(body.client_id);
+      this.onStored(item);
     } catch (error) {
       if (error.mayPass || error.status === 401) {
         $("#outbox").childNodes.forEach((waiting) => waiting.classList.add("delayed"));
         throw error;
       }
       bubble?.remove();
-      this.onRefused({ url, body }, error);
+      this.onRefused(item, error);
     }
-    this.#items = this.#items.filter((item) => item.body.client_id !== body.client_id);
+    this.#items = this.#items.filter((other) => other.body.client_id !== body.client_id);
   }
 }
 

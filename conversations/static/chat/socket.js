@@ -23,9 +23,9 @@ export function follow(session, { onFrame, onLost }) {
   }
 
   connect();
-  addEventListener("offline", onLost);
+  // A change of network, a phone or a sleeping laptop drops sockets without closing them.
+  addEventListener("offline", connect);
   addEventListener("online", connect);
-  // A phone or a sleeping laptop drops sockets without closing them.
   document.addEventListener("visibilitychange", () => document.hidden || connect());
   return connect;
 }

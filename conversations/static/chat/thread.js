@@ -19,7 +19,7 @@ export function placeTurns(html) {
     const old = turnOf(turn.dataset.turn);
     if (old) merge(old, turn);
     else list.insertBefore(turn, [...list.children].find((other) => numberOf(other) > numberOf(turn)) ?? null);
-    unfoldLatestRows(old ?? turn);
+    arrange(old ?? turn);
   }
 }
 
@@ -36,13 +36,21 @@ function merge(old, fresh) {
   think(old, 0, $(".thinking p", fresh).textContent);
 }
 
-/** A turn's last table is the one that its answer rests on. Earlier ones fold away. */
+/** The answer rests on a turn's last table. It folds away when another, a chart or an action follows. */
 function unfoldLatestRows(turn) {
-  const latest = $$(".has-rows", turn).at(-1);
-  if (!latest || latest === turn.latestRows) return;
+  const last = $$(".has-rows, .chart, .action", turn).at(-1);
+  const latest = last?.matches(".has-rows") ? last : undefined;
+  if (latest === turn.latestRows) return;
   if (turn.latestRows) turn.latestRows.open = false;
+  if (latest) latest.open = true;
   turn.latestRows = latest;
-  latest.open = true;
+}
+
+function arrange(turn) {
+  unfoldLatestRows(turn);
+  for (const code of $$(".reply:not(.draft) pre:not(:has(button))", turn)) {
+    code.append($("#copy-code").content.firstElementChild.cloneNode(true));
+  }
 }
 
 function think(turn, offset, piece) {
@@ -83,4 +91,4 @@ export function apply({ type, turn: id, content, offset }) {
   }
 }
 
-for (const turn of list.children) unfoldLatestRows(turn);
+for (const turn of list.children) arrange(turn);
