@@ -1,0 +1,8 @@
+"""Prints each figure in docs/performance.md beside its target. Wants an idle Linux machine."""
+
+import subprocess
+import sys
+
+print("| Measure | Figure | Target | |\n|---|---|---|---|", flush=True)
+for name in ("speed", "scale", "control", "prompt"):
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
