@@ -95,7 +95,7 @@ def _weekdays(fields: CronSim) -> str:
 
 
 def _spans(numbers: Iterable[int], name: Callable[[int], str]) -> str:
-    parts = []
+    parts: list[str] = []
     for run in _consecutive(numbers):
         span = _("%(first)s to %(last)s") % {"first": name(run[0]), "last": name(run[-1])}
         parts += [span] if len(run) > 2 else map(name, run)

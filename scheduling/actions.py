@@ -1,0 +1,149 @@
+"""What people do to schedules. Chat, REST, the page and admin all come here."""
+
+from datetime import datetime
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from conversations import actions as conversations
+from conversations import limits
+from conversations.notices import admins, notify
+from scheduling.delivery.targets import target_named
+from scheduling.models import UNFINISHED, Run, RunStatus, Schedule
+from tools.errors import Problem, Refusal, ToolError
+from tools.executor import decisions
+from tools.executor.transitions import enqueue
+from tools.users import User
+
+FINISHED = Q(enabled=True, run_at__isnull=False, next_due_at=None)
+WHAT = ["user", "prompt", "call", "alert", "key"]
+SETTABLE = [*WHAT, "name", "cron", "run_at", "timezone", "target", "approved"]
+
+
+def owned_by(user: User) -> QuerySet[Schedule]:
+    """In the order made, and the finished ones last."""
+    mine = Schedule.objects.filter(user=user).select_related("target").defer("seen")
+    return mine.alias(finished=FINISHED).order_by("finished", "pk")
+
+
+def lock(schedule_id: int) -> Schedule:
+    """A schedule's row is the lock for all its runs too. Call this in a transaction."""
+    if schedule := Schedule.objects.select_for_update(no_key=True).filter(pk=schedule_id).first():
+        return schedule
+    raise Refusal("not_found", _("This schedule no longer exists."), 404)
+
+
+def check(schedule: Schedule) -> None:
+    """Raise Refusal unless the new or changed schedule can be saved."""
+    stored = Schedule.objects.filter(pk=schedule.pk).first() if schedule.pk else None
+    assert schedule.user
+    if stored is None or stored.rule != schedule.rule:
+        schedule.rule.check(timezone.now())
+        others = Schedule.objects.filter(user=schedule.user).exclude(FINISHED)
+        is_added = stored is None or stored.state == Schedule.State.FINISHED
+        if is_added and others.count() >= settings.SCHEDULES_PER_USER:
+            detail = _("One person can have %(limit)d schedules. Delete one first.")
+            raise Refusal("too_many_schedules", detail % {"limit": settings.SCHEDULES_PER_USER})
+    if bool(schedule.prompt.strip()) == bool(schedule.call):
+        raise Refusal("invalid", _("Give exactly one of a prompt, a query and an action."))
+    if schedule.prompt:
+        limits.check_question(schedule.prompt)
+    if schedule.alert != Schedule.Alert.ALWAYS and schedule.kind != Schedule.Kind.QUERY:
+        raise Refusal("invalid", _("Only a query can be an alert."))
+    if schedule.target:
+        target_named(schedule.user, schedule.target.name)
+
+
+@transaction.atomic
+def save(schedule: Schedule) -> None:
+    stored = lock(schedule.pk) if schedule.pk else None
+    check(schedule)
+    if stored is None:
+        schedule.next_due_at = schedule.rule.after(timezone.now())
+        schedule.save()
+        return
+    fields = [*SETTABLE]  # the tick owns the others
+    if stored.enabled and stored.rule != schedule.rule:
+        schedule.next_due_at = schedule.rule.after(timezone.now())
+        fields.append("next_due_at")
+    if any(getattr(stored, field) != getattr(schedule, field) for field in WHAT):
+        schedule.seen = []
+        fields.append("seen")
+    schedule.save(update_fields=fields)
+
+
+@transaction.atomic
+def pause(schedule_id: int, because: str = "") -> None:
+    """A run that is under way finishes; those that have not started never do."""
+    schedule = lock(schedule_id)
+    schedule.enabled, schedule.next_due_at, schedule.paused_because = False, None, because
+    schedule.save(update_fields=["enabled", "next_due_at", "paused_because"])
+    skip_queued(schedule.runs.all(), Problem("paused", _("The schedule was paused.")))
+
+
+def pause_and_tell(schedule: Schedule, because: str) -> None:
+    pause(schedule.pk, because)
+    key = f"schedule {schedule.pk} paused {timezone.now().isoformat()}"
+    facts = {"name": schedule.name, "owner": schedule.user or "–", "reason": because}
+
+    def text() -> str:
+        return _("The schedule “%(name)s” of %(owner)s was paused. %(reason)s") % facts
+
+    if schedule.user:
+        notify([schedule.user], key, text, schedule.get_absolute_url())
+    notify(admins(), key, text, f"/admin/scheduling/schedule/{schedule.pk}/change/")
+
+
+@transaction.atomic
+def resume(schedule_id: int) -> None:
+    """Go on from now: the times that passed during the pause are not made up."""
+    schedule = lock(schedule_id)
+    if schedule.enabled:
+        return
+    if not (schedule.user and schedule.user.is_active):
+        raise Refusal("owner_inactive", _("Its owner's account is not active."), 409)
+    schedule.rule.check(now := timezone.now())
+    schedule.enabled, schedule.next_due_at = True, schedule.rule.after(now)
+    schedule.paused_because, schedule.failures = "", 0
+    schedule.save(update_fields=["enabled", "next_due_at", "paused_because", "failures"])
+
+
+@transaction.atomic
+def delete(schedule_id: int) -> None:
+    """Stop what is under way. Past results stay in the session, and past calls in the audit."""
+    schedule = lock(schedule_id)
+    for run in schedule.runs.filter(status__in=UNFINISHED):
+        if run.turn:
+            conversations.stop(run.turn)
+        for execution in filter(None, [run.probe, run.delivery]):
+            decisions.cancel(execution, ToolError("cancelled", "The schedule was deleted."))
+    schedule.delete()
+
+
+@transaction.atomic
+def run_now(schedule_id: int, *, due_at: datetime | None = None, trial: bool = False) -> Run:
+    """With `due_at`, repeat the run that was due then. A trial is delivered nowhere."""
+    schedule = lock(schedule_id)
+    if trial and schedule.kind == Schedule.Kind.ACTION:
+        raise Refusal("no_trial", _("An action has no trial: running it would do it."))
+    if due_at and not schedule.runs.filter(due_at=due_at).exists():
+        raise Refusal("no_such_run", _("No run of this schedule was due at that time."), 404)
+    if schedule.runs.filter(status__in=UNFINISHED).exists():
+        raise Refusal("already_running", _("This schedule is already running."), 409)
+    trigger = Run.Trigger.TRIAL if trial else Run.Trigger.REPEAT if due_at else Run.Trigger.NOW
+    prompt_a_worker()
+    due_at = due_at or timezone.now().replace(microsecond=0)
+    return schedule.runs.create(due_at=due_at, trigger=trigger)
+
+
+def skip_queued(runs: QuerySet[Run], reason: Problem) -> None:
+    runs.filter(status=RunStatus.QUEUED, trigger=Run.Trigger.CLOCK).update(
+        status=RunStatus.SKIPPED, error=reason.as_dict(), finished_at=timezone.now()
+    )
+
+
+def prompt_a_worker() -> None:
+    enqueue("scheduling.tasks.reconcile", expires=60)

@@ -1,0 +1,188 @@
+from collections.abc import Callable
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+from django.utils.translation import gettext_lazy as _
+
+from scheduling import actions as schedules
+from scheduling import calls, presenting
+from scheduling.models import Heartbeat, Run, RunStatus, Schedule, Target
+from tools.admin_kit import ReadOnlyAdmin, SecretFieldsMixin, TestButtonMixin
+from tools.errors import PassingFault, Problem
+from tools.registry import Approval
+
+# A change to any of these is no longer what was approved.
+APPROVED_FIELDS = {"user", "prompt", "call", "cron", "run_at", "timezone", "target"}
+
+
+class TargetForm(forms.ModelForm):
+    def clean_url(self) -> str:
+        from scheduling.delivery import channel
+
+        try:
+            channel.check(Target(url=self.cleaned_data["url"]))
+        except Problem as problem:
+            raise forms.ValidationError(problem.detail) from None
+        return self.cleaned_data["url"]
+
+
+@admin.register(Target)
+class TargetAdmin(TestButtonMixin, SecretFieldsMixin, admin.ModelAdmin):
+    form = TargetForm
+    filter_horizontal = ["groups"]
+    search_fields = ["name"]
+
+    def test(self, target: Target) -> str:
+        from scheduling.delivery import channel, message
+
+        try:
+            channel.send(target, message.Message("opsagent", str(_("This is a test.")), "admin"))
+        except PassingFault as fault:
+            raise Problem("unavailable", fault.detail) from None
+        return str(_("A test message was delivered."))
+
+
+class ScheduleForm(forms.ModelForm):
+    def clean_key(self) -> list[str]:
+        key = self.cleaned_data["key"] or []
+        if not isinstance(key, list) or not all(isinstance(name, str) for name in key):
+            raise forms.ValidationError(_('Give a list of column names, such as ["sku"].'))
+        return key
+
+    def _post_clean(self) -> None:
+        """Only here does the instance hold the new values."""
+        super()._post_clean()  # type: ignore[misc]
+        if self.errors:
+            return
+        schedule = self.instance
+        try:
+            if schedule.user is None:
+                raise Problem("invalid", str(_("Choose an owner.")))
+            if schedule.call and {"call", "user"} & set(self.changed_data):
+                rehearsal = calls.rehearse(schedule.user, calls.action_call(schedule.call))
+                schedule.call = {"tool": rehearsal.tool, "arguments": rehearsal.arguments}
+                schedule.approved = {"governed_by": rehearsal.governed_by}
+            schedules.check(schedule)
+        except Problem as problem:
+            self.add_error(None, problem.detail)
+
+
+class BeatWatcher(admin.ModelAdmin):
+    change_list_template = "admin/scheduling/list_with_beat.html"
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        beat = {"beat_alive": Heartbeat.is_alive(), "last_tick": Heartbeat.last()}
+        return super().changelist_view(request, beat | (extra_context or {}))
+
+    def do_each(self, request: HttpRequest, objects: QuerySet, do: Callable[[Any], object]) -> None:
+        for each in objects:
+            try:
+                do(each)
+            except Problem as problem:
+                self.message_user(request, f"{each}: {problem.detail}", messages.ERROR)
+            else:
+                self.log_change(request, each, request.POST["action"])
+                self.message_user(request, _("%s: done.") % each)
+
+
+@admin.register(Schedule)
+class ScheduleAdmin(BeatWatcher):
+    form = ScheduleForm
+    list_display = ["name", "id", "user", "cron", "timezone", "enabled", "next_due_at", "last_run"]
+    list_filter = ["enabled", "target"]
+    list_select_related = ["user"]
+    search_fields = ["name", "user__username"]
+    raw_id_fields = ["user"]
+    actions = ["pause", "resume", "run_now"]
+    readonly_fields = ["enabled", "paused_because", "failures", "approved_by", "preview", "history"]
+    fieldsets = [
+        (None, {"fields": ["name", "user"]}),
+        (_("What"), {"fields": ["prompt", "call", "alert", "key", "target"]}),
+        (_("When"), {"fields": ["cron", "run_at", "timezone"]}),
+        (_("State"), {"fields": [*readonly_fields]}),
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Schedule]:
+        latest = Run.objects.filter(schedule=OuterRef("pk")).values("status")[:1]
+        return super().get_queryset(request).defer("seen").annotate(last_status=Subquery(latest))
+
+    def get_changeform_initial_data(self, request: Any) -> dict[str, Any]:
+        return {"user": request.user.pk, "timezone": request.user.timezone}
+
+    def save_model(self, request: Any, schedule: Schedule, form: Any, change: bool) -> None:
+        if APPROVED_FIELDS & set(form.changed_data):
+            is_second = request.user.is_superuser and request.user != schedule.user
+            level = Approval.SECOND if is_second else Approval.SELF
+            schedule.approved |= {"by": request.user.get_username(), "level": level}
+        schedules.save(schedule)
+
+    def get_deleted_objects(self, objects: Any, request: HttpRequest) -> Any:
+        """Runs go with their schedule, although nobody may delete one by itself."""
+        return [str(each) for each in objects], {_("schedules"): len(objects)}, set(), []
+
+    def delete_model(self, request: HttpRequest, schedule: Schedule) -> None:
+        schedules.delete(schedule.pk)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet) -> None:
+        for schedule in queryset:
+            schedules.delete(schedule.pk)
+
+    @admin.display(description=_("last run"), ordering="last_status")
+    def last_run(self, schedule: Any) -> str | None:
+        return schedule.last_status and str(RunStatus(schedule.last_status).label)
+
+    @admin.display(description=_("approved by"))
+    def approved_by(self, schedule: Schedule) -> str:
+        return schedule.approved.get("by", "")
+
+    @admin.display(description=_("In words"))
+    def preview(self, schedule: Schedule) -> str:
+        stored = Schedule.objects.filter(pk=schedule.pk).first()  # the form's may be invalid
+        details = presenting.timing(stored, stored.next_runs) if stored else []
+        lines = [[line] for _label, text in details for line in text.splitlines()]
+        return format_html_join("", "<div>{}</div>", lines)
+
+    @admin.display(description=_("runs"))
+    def history(self, schedule: Schedule) -> str:
+        url = f"{reverse('admin:scheduling_run_changelist')}?schedule={schedule.pk}"
+        return format_html('<a href="{}">{}</a>', url, _("All runs")) if schedule.pk else ""
+
+    @admin.action(description=_("Pause"), permissions=["change"])
+    def pause(self, request: Any, queryset: QuerySet) -> None:
+        because = _("%s paused it in admin.") % request.user.get_username()
+        self.do_each(request, queryset, lambda each: schedules.pause(each.pk, because))
+
+    @admin.action(description=_("Resume"), permissions=["change"])
+    def resume(self, request: HttpRequest, queryset: QuerySet) -> None:
+        self.do_each(request, queryset, lambda each: schedules.resume(each.pk))
+
+    @admin.action(description=_("Run now"), permissions=["change"])
+    def run_now(self, request: HttpRequest, queryset: QuerySet) -> None:
+        self.do_each(request, queryset, lambda each: schedules.run_now(each.pk))
+
+
+@admin.register(Run)
+class RunAdmin(BeatWatcher, ReadOnlyAdmin):
+    list_display = ["due_at", "schedule", "status", "trigger", "lateness", "quiet", "reason"]
+    list_filter = ["status", "trigger", "due_at"]
+    list_select_related = ["schedule"]
+    search_fields = ["schedule__name", "schedule__user__username"]
+    actions = ["repeat"]
+
+    @admin.display(description=_("reason"))
+    def reason(self, run: Run) -> str:
+        return run.error["detail"] if run.error else ""
+
+    def has_repeat_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("scheduling.change_schedule")
+
+    @admin.action(description=_("Repeat, for the same due time"), permissions=["repeat"])
+    def repeat(self, request: HttpRequest, queryset: QuerySet) -> None:
+        self.do_each(
+            request, queryset, lambda run: schedules.run_now(run.schedule_id, due_at=run.due_at)
+        )

@@ -1,0 +1,277 @@
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from pydantic import Field, WithJsonSchema
+
+from conversations import figures
+from conversations.models import Turn
+from scheduling import actions, calls, presenting, proposals, wording
+from scheduling.delivery.targets import target_named, targets_for
+from scheduling.models import Heartbeat, Run, Schedule
+from scheduling.proposals import Alert, Proposal
+from tools import Card, Context, Effect, ToolError, registry, tool
+from tools.models import Execution
+from tools.registry import Approval, Arguments, Placeholders, Tool
+from tools.results.store import open_result
+from tools.users import User
+from tools.values import shorten
+
+LISTED_RUNS = 10
+MAX_LISTED = 60
+
+# Validated in full, but every request pays for the schema, so it says only the type.
+AS_STRING, AS_OBJECT = WithJsonSchema({"type": "string"}), WithJsonSchema({"type": "object"})
+Id = Annotated[int, Field(gt=0, lt=2**63), WithJsonSchema({"type": "integer"})]
+Time = Annotated[datetime, AS_STRING]
+Verb = Literal["edit", "pause", "resume", "delete", "run", "trial", "repeat"]
+
+
+def _creation_card(context: Context, **fields: Any) -> Card:
+    summary = _("Create the schedule “%(name)s”")
+    return proposals.card(context, Schedule(user=context.user), Proposal(**fields), summary)
+
+
+@tool(
+    effect=Effect.DATABASE,
+    title=gettext_lazy("Create a schedule"),
+    card=_creation_card,
+    granted=True,
+    rank=65,
+    placeholders=Placeholders.KEEP,
+    attended_only=True,
+    card_outlives_question=True,
+)
+def create_schedule(
+    context: Context,
+    name: Annotated[proposals.Name, AS_STRING],
+    prompt: str | None = None,
+    query: Annotated[str | Arguments, AS_STRING] | None = None,
+    action: Annotated[Arguments, AS_OBJECT] | None = None,
+    cron: Annotated[str, Field(max_length=200), AS_STRING] | None = None,
+    run_at: Time | None = None,
+    timezone: str | None = None,
+    target: str | None = None,
+    alert: Annotated[Alert, WithJsonSchema({"type": "string", "enum": ["rows", "new_rows"]})]
+    | None = None,
+    key: list[str] | None = None,
+) -> Arguments:
+    """By cron (L, 1#2 work) or once. Runs one of: query (best; SQL with relative dates, or a
+    result_id), prompt, action {tool,arguments}. key: columns that identify a new row."""
+    schedule = Schedule(user=context.user)
+    proposals.save(context, schedule, Proposal(**context.execution.arguments))
+    return _confirmation(schedule)
+
+
+@tool(effect=Effect.READ, title=gettext_lazy("List schedules"), granted=True, rank=66)
+def list_schedules(context: Context, id: Id | None = None) -> Arguments:
+    """The user's schedules and last outcomes; with id, its runs and deliveries."""
+    if id is None:
+        listed = [_overview(s) for s in actions.owned_by(context.user)[:MAX_LISTED]]
+        return _beat_warning() | {"schedules": listed}
+    schedule = _own(context, id)
+    runs = [_run(run, 300) for run in schedule.runs.select_related("delivery")[:LISTED_RUNS]]
+    task = schedule.call or {"prompt": schedule.prompt}
+    return _beat_warning() | _overview(schedule) | {"runs": runs, "task": task}
+
+
+def _change_card(
+    context: Context, id: int, do: Verb, changes: Proposal | None, due_at: datetime | None
+) -> Card:
+    schedule = _own(context, id)
+    if (do == "edit") != (changes is not None) or (due_at and do != "repeat"):
+        raise ToolError("invalid_arguments", "changes goes with edit, and due_at with repeat.")
+    if changes:
+        card = proposals.card(context, schedule, changes, _("Change the schedule “%(name)s”"))
+        return replace(card, frozen=card.frozen | {"before": _definition(_own(context, id))})
+    summary = {
+        "pause": _("Pause “%(name)s”"),
+        "resume": _("Resume “%(name)s”"),
+        "delete": _("Delete “%(name)s”"),
+        "run": _("Run “%(name)s” now"),
+        "trial": _("Try “%(name)s” now, for you alone"),
+        "repeat": _("Run “%(name)s” again"),
+    }[do] % {"name": schedule.name}
+    if do in ("pause", "trial"):
+        return Card(summary)
+    details, frozen = presenting.contents(schedule), {}
+    if do == "repeat":
+        due = _run_to_repeat(schedule, due_at).due_at
+        details.insert(0, (_("As it was due"), wording.moment(due, schedule.timezone)))
+        frozen = {"due_at": due.isoformat()}
+    elif do != "run":
+        details = presenting.timing(schedule, schedule.rule.preview(timezone.now())) + details
+    return Card(summary, details, Approval.SELF, frozen=frozen)
+
+
+@tool(
+    effect=Effect.DATABASE,
+    title=gettext_lazy("Change a schedule"),
+    card=_change_card,
+    harmless=True,  # its card asks for approval of all but a pause and a trial
+    granted=True,
+    rank=70,
+    placeholders=Placeholders.KEEP,
+    attended_only=True,
+)
+def change_schedule(
+    context: Context,
+    id: Id,
+    do: Verb,
+    changes: Annotated[Proposal, AS_OBJECT] | None = None,
+    due_at: Time | None = None,
+) -> Arguments:
+    """changes: fields of create_schedule. trial is not delivered. repeat redoes a past run."""
+    schedule = actions.lock(_own(context, id).pk)
+    frozen = context.execution.card["frozen"]
+    if changes:
+        if frozen["before"] != _definition(schedule):
+            raise ToolError("changed", "The schedule was changed meanwhile. Propose it again.")
+        proposals.save(context, schedule, changes)
+    elif do == "delete":
+        actions.delete(id)
+        return {"deleted": schedule.name}
+    elif do in ("pause", "resume"):
+        (actions.pause if do == "pause" else actions.resume)(id)
+    else:
+        due = datetime.fromisoformat(frozen["due_at"]) if do == "repeat" else None
+        actions.run_now(id, due_at=due, trial=do == "trial")
+        return {"queued": f"The result will appear in the chat named “{schedule.name}”."}
+    return _confirmation(_own(context, id))
+
+
+def _sending_card(
+    context: Context, target: str, text: str, result_id: str | None, title: str
+) -> Card:
+    place = target_named(context.user, target)
+    if not (text.strip() or result_id):
+        raise ToolError("invalid_arguments", "Give text, a result_id or both.")
+    _refuse_untraced_figures(context, f"{title}\n\n{text}")
+    details = [(label, part) for label, part in [(_("Title"), title), (_("Text"), text)] if part]
+    if result_id:
+        result = open_result(context.user, result_id)
+        columns = ", ".join(column.name for column in result.columns)
+        details += [(_("Rows"), f"{result.row_count:,}"), (_("Columns"), columns)]
+    return Card(_("Send a message to “%s”, with private values blanked") % place.name, details)
+
+
+@tool(
+    effect=Effect.EXTERNAL,
+    title=gettext_lazy("Send a message"),
+    card=_sending_card,
+    deadline=120,
+    rank=75,
+    placeholders=Placeholders.KEEP,
+)
+def send_to_target(
+    context: Context,
+    target: str,
+    text: str = "",
+    result_id: str | None = None,
+    title: str = "",
+) -> str:
+    """Send text or a result's table to a group or mailbox now."""
+    from scheduling.delivery import channel, message  # Apprise takes a while to import
+
+    place = target_named(context.user, target)
+    result = open_result(context.user, result_id) if result_id else None
+    turn = Turn.objects.filter(pk=context.execution.scope).first()
+    sender, references = context.user.get_username(), turn.references if turn else []
+    channel.send(place, message.Message(title or "opsagent", text, sender, result, references))
+    return f"Delivered to {place.name}."
+
+
+@registry.provider
+def with_targets(user: User) -> Iterator[Tool]:
+    """The model can only choose among the user's targets, so the schema names them."""
+    if names := list(targets_for(user).values_list("name", flat=True)):
+        sender = registry.declared["send_to_target"]
+        properties = sender.parameters["properties"] | {"target": {"type": "string", "enum": names}}
+        parameters = {**sender.parameters, "properties": properties}
+        yield replace(sender, granted=True, parameters=parameters)
+
+
+def _refuse_untraced_figures(context: Context, text: str) -> None:
+    """Only while a model is writing: a run's text was checked when it was approved or answered."""
+    writing = Turn.objects.filter(status="running", planned_call=None)
+    if turn := writing.filter(trace_id=context.execution.trace_id).first():
+        checked = figures.check_answer(turn, text, Execution.objects.filter(scope=turn.pk))
+        if untraced := [figure["text"] for figure in checked.figures if not figure["supported"]]:
+            detail = f"No tool gave these figures: {', '.join(untraced)}. Correct or drop them."
+            raise ToolError("untraced_figures", detail)
+
+
+def _own(context: Context, schedule_id: int) -> Schedule:
+    if schedule := actions.owned_by(context.user).filter(pk=schedule_id).first():
+        return schedule
+    raise ToolError("not_found", "The user has no such schedule. Call list_schedules for ids.")
+
+
+def _definition(schedule: Schedule) -> str:
+    return repr([schedule.serializable_value(field) for field in actions.SETTABLE])
+
+
+def _run_to_repeat(schedule: Schedule, due_at: datetime | None) -> Run:
+    """By default, the latest that the clock started."""
+    runs = schedule.runs.filter(trigger=Run.Trigger.CLOCK)
+    if due_at:
+        zone = due_at.tzinfo or ZoneInfo(schedule.timezone)
+        runs = schedule.runs.filter(due_at=due_at.replace(tzinfo=zone))
+    if run := runs.first():
+        return run
+    raise ToolError("no_such_run", "No such run. list_schedules with id shows each due_at.")
+
+
+def _overview(schedule: Schedule) -> Arguments:
+    last = schedule.runs.select_related("delivery").first()
+    facts = {
+        "id": schedule.pk,
+        "name": schedule.name,
+        "kind": schedule.kind,
+        "status": schedule.state,
+        "paused_because": shorten(schedule.paused_because, 120),
+        "cron": schedule.cron,
+        "timezone": schedule.timezone,
+        "next": schedule.next_due_at and _local(schedule.next_due_at, schedule),
+        "target": schedule.target and schedule.target.name,
+        "alert": schedule.alert != Schedule.Alert.ALWAYS and schedule.alert,
+        "last_run": last and _run(last, 120),
+    }
+    return {key: value for key, value in facts.items() if value}
+
+
+def _run(run: Run, error_length: int) -> Arguments:
+    facts = {
+        "due_at": _local(run.due_at, run.schedule),
+        "status": run.status,
+        "trigger": run.trigger != Run.Trigger.CLOCK and run.trigger,
+        "nothing_to_report": run.quiet,
+        "delivery": run.delivery and run.delivery.status,
+        "error": run.error and shorten(run.error["detail"], error_length),
+    }
+    return {key: value for key, value in facts.items() if value}
+
+
+def _confirmation(schedule: Schedule) -> Arguments:
+    report = _beat_warning() | {"id": schedule.pk, "name": schedule.name, "status": schedule.state}
+    report["when"] = wording.describe(schedule.rule)
+    report["next_runs"] = [_local(due, schedule) for due in schedule.next_runs]
+    if schedule.cron and schedule.kind == Schedule.Kind.QUERY:
+        assert schedule.call
+        if dates := calls.fixed_dates(schedule.call):
+            report["note"] = f"Every run uses {', '.join(dates)}. Edit it if they should move."
+    return report
+
+
+def _beat_warning() -> Arguments:
+    warning = "The scheduler (beat) is not running: nothing will fire yet. Tell the user."
+    return {} if Heartbeat.is_alive() else {"warning": warning}
+
+
+def _local(time: datetime, schedule: Schedule) -> str:
+    return time.astimezone(ZoneInfo(schedule.timezone)).isoformat()

@@ -1,0 +1,99 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema, inline_serializer
+from rest_framework import mixins, serializers, status, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from scheduling import actions, wording
+from scheduling.models import Heartbeat, Run, Schedule
+from tools.api import ErrorSerializer, user_of, validated
+from tools.masking import vault
+
+
+class ScheduleSerializer(serializers.ModelSerializer):
+    enabled = serializers.SerializerMethodField()
+    next_runs = serializers.SerializerMethodField()
+    when = serializers.SerializerMethodField()
+    kind = serializers.ChoiceField(Schedule.Kind.values)
+    state = serializers.ChoiceField(Schedule.State.values)
+    target = serializers.CharField(allow_null=True)
+
+    class Meta:
+        model = Schedule
+        fields = [
+            *("id", "name", "cron", "run_at", "timezone", "when", "enabled", "next_runs", "state"),
+            *("paused_because", "kind", "prompt", "call", "alert", "key", "target", "session"),
+        ]
+
+    def get_enabled(self, schedule: Schedule) -> bool:
+        return schedule.state == Schedule.State.ACTIVE
+
+    def get_next_runs(self, schedule: Schedule) -> list[str]:
+        return [due.isoformat() for due in schedule.next_runs]
+
+    def get_when(self, schedule: Schedule) -> str:
+        return wording.describe(schedule.rule)
+
+    def to_representation(self, schedule: Schedule) -> dict[str, Any]:
+        data = super().to_representation(schedule)
+        words = {field: data[field] for field in ("name", "prompt", "call")}
+        return data | vault.reveal(words, owner_id=schedule.user_id)
+
+
+class RunSerializer(serializers.ModelSerializer):
+    error = ErrorSerializer(allow_null=True)
+
+    class Meta:
+        model = Run
+        fields = [
+            *("id", "due_at", "status", "turn", "trigger", "quiet", "delivery", "error"),
+            *("started_at", "finished_at"),
+        ]
+
+
+class RunRequest(serializers.Serializer):
+    due_at = serializers.DateTimeField(required=False, help_text="Repeat the run due at this time.")
+    trial = serializers.BooleanField(default=False, help_text="Deliver it nowhere.")
+
+
+class Schedules(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Any]):
+    serializer_class = ScheduleSerializer
+    queryset = Schedule.objects.none()
+
+    def get_queryset(self) -> QuerySet[Schedule]:
+        return actions.owned_by(user_of(self.request))
+
+    def perform_destroy(self, schedule: Schedule) -> None:
+        actions.delete(schedule.pk)
+
+    @extend_schema(request=RunRequest, responses={202: RunSerializer})
+    @action(["POST"], detail=True)
+    def run(self, request: Request, pk: str) -> Response:
+        run = actions.run_now(self.get_object().pk, **validated(RunRequest, request.data))
+        return Response(RunSerializer(run).data, status.HTTP_202_ACCEPTED)
+
+    @extend_schema(request=None)
+    @action(["POST"], detail=True)
+    def pause(self, request: Request, pk: str) -> Response:
+        actions.pause(self.get_object().pk)
+        return self.retrieve(request)
+
+    @extend_schema(request=None)
+    @action(["POST"], detail=True)
+    def resume(self, request: Request, pk: str) -> Response:
+        actions.resume(self.get_object().pk)
+        return self.retrieve(request)
+
+    @extend_schema(responses=RunSerializer(many=True))
+    @action(["GET"], detail=True)
+    def runs(self, request: Request, pk: str) -> Response:
+        page = self.paginate_queryset(self.get_object().runs.all())
+        return self.get_paginated_response(RunSerializer(page, many=True).data)
+
+    @extend_schema(responses=inline_serializer("Beat", {"beat_alive": serializers.BooleanField()}))
+    @action(["GET"], detail=False)
+    def health(self, request: Request) -> Response:
+        return Response({"beat_alive": Heartbeat.is_alive()})

@@ -1,0 +1,109 @@
+"""From a query or an action, as a model writes it, to the exact call that a schedule will make."""
+
+import re
+from typing import Any
+from uuid import UUID, uuid4
+
+from django.utils import timezone
+
+from scheduling.models import QUERY_TOOLS
+from tools.errors import ToolError
+from tools.executor import admission
+from tools.models import Execution, Status
+from tools.registry import Arguments, Context
+from tools.results.store import open_result
+from tools.sql import saved
+from tools.sql.rights import catalogs_for
+from tools.toolbox import toolbox_for
+from tools.users import User
+from tools.values import to_json
+
+DATE_LITERAL = re.compile(r"(?<!\d)20\d\d-[01]\d(?:-[0-3]\d)?(?!\d)")
+
+
+def query_call(context: Context, query: str | Arguments, *, recurring: bool) -> Arguments:
+    spec = _as_object(query) if isinstance(query, str) else query
+    if spec.get("tool") in QUERY_TOOLS:
+        return action_call(spec)
+    if "sql" in spec:
+        arguments = {key: value for key, value in spec.items() if key not in ("name", "result_id")}
+        return {"tool": "run_sql", "arguments": arguments}
+    if "result_id" in spec:
+        return _pinned(context, spec["result_id"], recurring)
+    if name := spec.get("saved_query") or spec.get("name"):
+        arguments = {"name": name, "parameters": spec.get("parameters") or {}}
+        return {"tool": "run_saved_query", "arguments": arguments}
+    raise _invalid('query is SQL, {"sql","source"}, {"result_id"} or {"name","parameters"}.')
+
+
+def action_call(action: Any) -> Arguments:
+    action = action if isinstance(action, dict) else {}
+    tool, arguments = action.get("tool", action.get("name")), action.get("arguments") or {}
+    if isinstance(arguments, str):
+        arguments = admission.parse(arguments)
+    if not isinstance(tool, str) or action.keys() - {"tool", "name", "arguments"}:
+        raise _invalid('action is {"tool": name, "arguments": {…}}.')
+    return {"tool": tool, "arguments": arguments}
+
+
+def rehearse(user: User, call: Arguments, trace_id: str = "") -> Execution:
+    """The call as a run would admit it, with its card and approval. It is never stored."""
+    caller = admission.Caller(toolbox_for(user.pk), trace_id, uuid4(), uuid4(), unattended=True)
+    request = admission.Request("rehearsal", call["tool"], to_json(call["arguments"]))
+    [execution] = admission.admit(caller, [request])
+    if execution.status == Status.FAILED and execution.error:
+        raise ToolError(execution.error["code"], f"{execution.tool}: {execution.error['detail']}")
+    if execution.tool in QUERY_TOOLS:
+        _check_query(user, execution)
+    return execution
+
+
+def _check_query(user: User, query: Execution) -> None:
+    """A fault should show now, while the model can mend it, not at nine tomorrow."""
+    arguments = query.arguments
+    if query.tool == "run_saved_query":
+        if not (approved := saved.queries_for(user).get(arguments["name"])):
+            raise _invalid("There is no such saved query. describe_data lists them.")
+        saved.values_for(approved, arguments.get("parameters") or {}, timezone.localdate())
+        return
+    catalogs = catalogs_for(user)
+    if len(catalogs) == 1:  # named now, as the owner may be granted a second one later
+        arguments.setdefault("source", *catalogs)
+    if arguments.get("source") not in catalogs:
+        raise _invalid(f'Give query as {{"sql","source"}}. Sources: {", ".join(catalogs)}.')
+    saved.check(arguments["sql"], catalogs[arguments["source"]], [])
+
+
+def fixed_dates(call: Arguments) -> list[str]:
+    return sorted(set(DATE_LITERAL.findall(to_json(call["arguments"]))))
+
+
+def _as_object(text: str) -> Arguments:
+    text = text.strip()
+    if text.startswith("{"):
+        return admission.parse(text)
+    try:
+        return {"result_id": str(UUID(text))}
+    except ValueError:
+        is_sql = re.match(r"(?i)[(\s]*(select\b|with\b|--|/\*)", text) or len(text) > 100
+        return {"sql" if is_sql else "name": text}
+
+
+def _pinned(context: Context, result_id: Any, recurring: bool) -> Arguments:
+    """The call that made the result, as it was written, so that relative dates stay relative."""
+    result = open_result(context.user, str(result_id))
+    made_by = Execution.objects.filter(pk=result.execution_id, tool__in=QUERY_TOOLS).first()
+    if made_by is None:
+        raise _invalid("That result did not come from a query. Schedule a prompt instead.")
+    call: Arguments = {"tool": made_by.tool, "arguments": made_by.arguments}
+    if recurring and (dates := fixed_dates(call)):
+        raise ToolError(
+            "fixed_dates",
+            f"That query names {', '.join(dates)}, so every run would report the same period. "
+            "Give the query itself, with relative dates, or unchanged if those dates are meant.",
+        )
+    return call
+
+
+def _invalid(detail: str) -> ToolError:
+    return ToolError("invalid_arguments", detail)

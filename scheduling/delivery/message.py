@@ -1,0 +1,109 @@
+"""What a delivery says. Its readers have no rights here, so every private value is blanked."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
+
+from conversations import markdown
+from conversations.figures import MARK
+from tools.masking import patterns, vault
+from tools.results import cells
+from tools.results.models import Result
+from tools.results.store import visible_rows
+from tools.values import shorten
+
+MAIL_ROWS = 100
+CHAT_ROWS = 20
+CELL_LENGTH = 200
+TITLE_LENGTH = 150
+
+# Slack's <!channel> and <@U1>, WeCom's <@id>, Feishu's <at user_id="all">, Mattermost's @all.
+MENTION = re.compile(r"<(?=[!@#]|/?at\b)|@(?=(?:all|everyone|here|channel)\b)", re.IGNORECASE)
+LOOKALIKES = {"<": "＜", "@": "＠"}
+DECORATION = re.compile(r"\*\*(?=\S)(.+?)\*\*|^#{1,6} +(.*)", re.MULTILINE)
+
+
+def blanked(text: str) -> str:
+    return patterns.redact(vault.LABEL.sub(lambda label: f"{label[0].split('_')[0]}]", text))
+
+
+@dataclass
+class Message:
+    title: str
+    text: str
+    sender: str
+    result: Result | None = None
+    references: list[dict[str, str]] = field(default_factory=list)
+    attached: bool = False
+
+    def __post_init__(self) -> None:
+        # On one line: the title becomes a mail header.
+        self.title = _no_mentions(" ".join(blanked(self.title).split())[:TITLE_LENGTH])
+        self.text = blanked(self.text)
+
+    def html(self) -> str:
+        rows = self._rows(MAIL_ROWS)
+        numeric = [column.numeric for column in self.result.columns] if self.result else []
+        context = {
+            "title": self.title,
+            "text": markdown.render(self.text, references=self.references),
+            "table": [list(zip(row, numeric, strict=True)) for row in rows],
+            "count": self._count(len(rows) - 1),
+            "signature": self._signature(),
+        }
+        return render_to_string("scheduling/mail.html", context)
+
+    def plain(self, max_bytes: int) -> str:
+        """Whole rows go first, then the end of the text. The count and signature always stay."""
+        text = DECORATION.sub(lambda match: match[1] or match[2], self.text)
+        text = _no_mentions(text.replace(MARK, _("[unverified]")))
+        lines = [_no_mentions(" | ".join(row)) for row in self._rows(CHAT_ROWS)]
+        for kept in range(len(lines), -1, -1):
+            table = lines[:kept] if kept > 1 else []
+            rest = "\n".join([*table, self._count(len(table) - 1)]).strip()
+            rest = f"{rest}\n\n{self._signature()}".strip()
+            room = max_bytes - len(f"{self.title}\r\n\n\n{rest}".encode())
+            if len(text.encode()) <= room:
+                break
+        else:
+            cut = _("… (cut to fit)")
+            text = text.encode()[: max(0, room - len(cut.encode()))].decode(errors="ignore")
+            text = text.rstrip("0123456789,.") + cut  # half a number is a wrong number
+        return f"{text}\n\n{rest}".strip()
+
+    def _rows(self, limit: int) -> list[list[str]]:
+        """The column names, then the first rows."""
+        if not (self.result and self.result.row_count):
+            return []
+        names = [blanked(column.name) for column in self.result.columns]
+        rows = [names, *islice(visible_rows(self.result, None), limit)]
+        return [[_cell(value) for value in row] for row in rows]
+
+    def _count(self, shown: int) -> str:
+        if self.result is None:
+            return ""
+        counts = {"shown": max(0, shown), "total": f"{self.result.row_count:,}"}
+        if self.result.truncated:
+            return _("Showing %(shown)d of more than %(total)s rows.") % counts
+        if not self.result.row_count:
+            return _("The query found no rows.")
+        if shown == self.result.row_count:
+            return ""
+        if self.attached:
+            return _("Showing %(shown)d of %(total)s rows. The file has them all.") % counts
+        return _("Showing %(shown)d of %(total)s rows.") % counts
+
+    def _signature(self) -> str:
+        return _no_mentions(_("Sent by %(user)s through opsagent") % {"user": self.sender})
+
+
+def _cell(value: Any) -> str:
+    return "" if value is None else shorten(" ".join(cells.as_text(value).split()), CELL_LENGTH)
+
+
+def _no_mentions(text: str) -> str:
+    return MENTION.sub(lambda match: LOOKALIKES[match[0]], text)

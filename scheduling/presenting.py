@@ -1,0 +1,52 @@
+"""A schedule in words, the same on its card, on the page and in admin."""
+
+from datetime import datetime
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from scheduling import calls, wording
+from scheduling.models import Schedule
+from tools.values import to_json
+
+Details = list[tuple[str, str]]
+
+SILENT_BEAT = gettext_lazy(
+    "The scheduler is not running, so nothing will fire until it is back. Tell an admin."
+)
+
+
+def timing(schedule: Schedule, next_runs: list[datetime]) -> Details:
+    details = [(_("When"), wording.describe(schedule.rule))]
+    if schedule.cron and next_runs:
+        times = (wording.moment(due, schedule.timezone) for due in next_runs)
+        details.append((_("Next runs"), "\n".join(times)))
+    return details
+
+
+def contents(schedule: Schedule) -> Details:
+    details = _task(schedule)
+    if schedule.alert != Schedule.Alert.ALWAYS:
+        details.append((_("Reports"), schedule.get_alert_display()))
+    if schedule.alert == Schedule.Alert.NEW_ROWS:
+        details.append((_("Rows are told apart by"), ", ".join(schedule.key) or _("all columns")))
+    if schedule.target:
+        details.append((_("Delivered to"), schedule.target.name))
+    return details
+
+
+def _task(schedule: Schedule) -> Details:
+    if not schedule.call:
+        return [(_("Asks"), schedule.prompt)]
+    tool, arguments = schedule.call["tool"], schedule.call["arguments"]
+    if schedule.kind == Schedule.Kind.ACTION:
+        return [(_("Action"), f"{tool} {to_json(arguments)}")]
+    if tool == "run_sql":
+        details = [(_("Query"), arguments["sql"])]
+        details += [(_("Source"), arguments["source"])] if arguments.get("source") else []
+    else:
+        given = (f"{name} = {value}" for name, value in arguments.get("parameters", {}).items())
+        details = [(_("Saved query"), "\n".join([arguments["name"], *given]))]
+    if schedule.cron and (dates := calls.fixed_dates(schedule.call)):
+        details.append((_("The same in every run"), ", ".join(dates)))
+    return details

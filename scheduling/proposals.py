@@ -1,0 +1,113 @@
+"""A schedule as the model proposes it, the card that a person approves, and saving just that."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from pydantic import BaseModel, ConfigDict, StringConstraints
+
+from scheduling import actions, calls, presenting
+from scheduling.delivery.targets import target_named
+from scheduling.models import Heartbeat, Schedule
+from scheduling.rules import zone_named
+from tools.errors import ToolError
+from tools.registry import Approval, Arguments, Card, Context
+from tools.toolbox import toolbox_for
+
+Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=100)]
+Alert = Literal["always", "rows", "new_rows"]
+
+NICKNAMES = {
+    "@hourly": "0 * * * *",
+    "@daily": "0 0 * * *",
+    "@weekly": "0 0 * * 0",
+    "@monthly": "0 0 1 * *",
+    "@yearly": "0 0 1 1 *",
+}
+
+
+class Proposal(BaseModel):
+    """What is left out, or empty, stays as it is. Only `target` can be emptied."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    name: Name | None = None
+    prompt: str | None = None
+    query: str | Arguments | None = None
+    action: Arguments | None = None
+    cron: Annotated[str, StringConstraints(max_length=200)] | None = None
+    run_at: datetime | None = None
+    timezone: str | None = None
+    target: str | None = None
+    alert: Alert | None = None
+    key: list[str] | None = None
+
+
+def card(context: Context, schedule: Schedule, proposal: Proposal, summary: str) -> Card:
+    if sum(map(bool, [proposal.prompt, proposal.query, proposal.action])) > 1:
+        raise ToolError("invalid_arguments", "Give only one of prompt, query and action.")
+    _apply(context, schedule, proposal)
+    if proposal.query:
+        schedule.call = calls.query_call(context, proposal.query, recurring=bool(schedule.cron))
+    elif proposal.action:
+        schedule.call = calls.action_call(proposal.action)
+    actions.check(schedule)
+
+    # Whoever would have to approve each run's call and delivery approves the schedule instead.
+    needs, call_details = [(Approval.SELF, "")], []
+    if schedule.call:
+        rehearsal = calls.rehearse(context.user, schedule.call, context.execution.trace_id)
+        schedule.call = {"tool": rehearsal.tool, "arguments": rehearsal.arguments}
+        needs.append((Approval(rehearsal.approval), rehearsal.governed_by))
+        if schedule.kind == Schedule.Kind.ACTION and rehearsal.card["summary"]:
+            call_details = [(_("Each run"), rehearsal.card["summary"]), *rehearsal.card["details"]]
+    if schedule.target:
+        sender = toolbox_for(context.user.pk).get("send_to_target")
+        needs.append((sender.approval, sender.name))
+    level, governed_by = next((need for need in needs if need[0] == Approval.SECOND), needs[0])
+
+    details = [
+        *presenting.timing(schedule, schedule.rule.preview(timezone.now())),
+        *call_details,
+        *presenting.contents(schedule),
+    ]
+    if not Heartbeat.is_alive():
+        details.append((_("Warning"), str(presenting.SILENT_BEAT)))
+    frozen = {"call": schedule.call, "governed_by": needs[1][1] if schedule.call else ""}
+    return Card(summary % {"name": schedule.name}, details, level, governed_by, frozen)
+
+
+def save(context: Context, schedule: Schedule, proposal: Proposal) -> None:
+    execution = context.execution
+    frozen: dict[str, Any] = execution.card["frozen"]
+    _apply(context, schedule, proposal)
+    schedule.call = frozen["call"]
+    schedule.approved = {
+        "by": execution.decided_by,
+        "level": execution.approval,
+        "governed_by": frozen["governed_by"],
+    }
+    actions.save(schedule)
+
+
+def _apply(context: Context, schedule: Schedule, proposal: Proposal) -> None:
+    """All but the call, which is worked out once, for the card."""
+    schedule.name = " ".join((proposal.name or schedule.name).split())
+    if not schedule.name:
+        raise ToolError("invalid_arguments", "Give the schedule a name.")
+    schedule.timezone = (proposal.timezone or schedule.timezone or context.user.timezone).strip()
+    zone = zone_named(schedule.timezone)
+    if proposal.cron or proposal.run_at:
+        cron = " ".join((proposal.cron or "").replace("?", "*").split())
+        at = proposal.run_at
+        schedule.cron = NICKNAMES.get(cron.lower(), cron)
+        schedule.run_at = at and at.replace(tzinfo=at.tzinfo or zone)
+    elif schedule.pk is None:
+        raise ToolError("invalid_arguments", "Give cron, or run_at for a single run.")
+    if proposal.prompt or proposal.query or proposal.action:
+        schedule.prompt, schedule.call = (proposal.prompt or "").strip(), None
+    if proposal.target is not None:
+        schedule.target = target_named(context.user, proposal.target) if proposal.target else None
+    schedule.alert = proposal.alert or schedule.alert
+    schedule.key = schedule.key if proposal.key is None else proposal.key

@@ -1,0 +1,255 @@
+"""Takes each run from queued to its outcome, by what the stored rows say.
+
+A step holds the schedule's lock and commits together with what it starts, so it can be tried by
+any number of workers, at any time, and again after a crash.
+"""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from typing import Any
+from uuid import UUID
+
+import structlog
+from django.db import OperationalError, transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from conversations import actions as conversations
+from conversations import figures
+from conversations.models import Turn, TurnStatus
+from scheduling import actions, alerts, clock, outcomes, wording
+from scheduling.models import QUERY_TOOLS, UNDER_WAY, Run, RunStatus, Schedule
+from tools.errors import Problem
+from tools.executor.admission import Caller, Request, execute_later
+from tools.models import OPEN, Execution, Status
+from tools.registry import Approval
+from tools.toolbox import Toolbox, toolbox_for
+from tools.users import User, acting_as
+from tools.values import shorten, to_json
+
+log = structlog.get_logger()
+
+# No more runs start while this many wait for a worker, so a burst never buries chat's own work.
+MAX_BACKLOG = 16
+MAX_DELIVERED_LENGTH = 40_000
+
+ENDED_TURN = [TurnStatus.COMPLETED, TurnStatus.STOPPED, TurnStatus.FAILED]
+
+
+def reconcile() -> None:
+    under_way = Run.objects.filter(status__in=UNDER_WAY)
+    _step_each(_with_news(under_way), _follow)
+
+    unstarted = Q(probe__status="queued") | Q(turn__status="queued") | Q(delivery__status="queued")
+    room = max(0, MAX_BACKLOG - under_way.filter(unstarted).count())
+    busy = Exists(under_way.filter(schedule=OuterRef("schedule")))
+    ready = Run.objects.filter(~busy, status=RunStatus.QUEUED)
+    by_hand_first = ready.alias(by_clock=Q(trigger="clock")).order_by("by_clock", "due_at")
+    _step_each(by_hand_first[:room], _start)
+
+
+def _with_news(runs: QuerySet[Run]) -> QuerySet[Run]:
+    """Those with nothing left in progress, and those that began or ceased to await approval."""
+    of_run = Q(scope=OuterRef("turn")) | Q(scope=OuterRef("pk"))
+    awaits = Exists(Execution.objects.filter(of_run, status=Status.AWAITING_APPROVAL))
+    turn_ended = Q(turn=None) | Q(turn__status__in=ENDED_TURN)
+    idle = turn_ended & ~Q(probe__status__in=OPEN) & ~Q(delivery__status__in=OPEN)
+    return runs.filter(idle | Q(awaits, status="running") | Q(~awaits, status="waiting"))
+
+
+def _step_each(runs: QuerySet[Run], step: Callable[[Run], None]) -> None:
+    free = Schedule.objects.select_for_update(skip_locked=True, no_key=True)
+    for run_id, schedule_id, status in runs.values_list("pk", "schedule", "status"):
+        with transaction.atomic():
+            schedule = free.filter(pk=schedule_id).first()
+            if schedule and (run := schedule.runs.filter(pk=run_id, status=status).first()):
+                with acting_as(schedule.user) if schedule.user else nullcontext():
+                    _step(run, step)
+
+
+def _step(run: Run, step: Callable[[Run], None]) -> None:
+    try:
+        with transaction.atomic():
+            return step(run)
+    except OperationalError:
+        raise  # the database's fault, not this run's: the next tick tries again
+    except Problem as problem:
+        failure = problem
+    except Exception:
+        log.exception("run crashed", run=run.pk)
+        failure = Problem("internal_error", _("Something went wrong on our side. Tell an admin."))
+    run.refresh_from_db()
+    return outcomes.fail(run, failure)
+
+
+def _start(run: Run) -> None:
+    schedule = run.schedule
+    if schedule.runs.filter(status__in=UNDER_WAY).exists():
+        return
+    if run.trigger == Run.Trigger.CLOCK and clock.is_past_grace(run.due_at):
+        outcomes.end(run, RunStatus.MISSED, clock.missed())
+        clock.tell_of_missed(schedule, [run.due_at])
+        return
+    toolbox = toolbox_for(schedule.user_id)
+    run.status, run.started_at = RunStatus.RUNNING, timezone.now()
+    # A trial or a repeat is asked for in order to see something, so it is never quiet.
+    on_watch = run.trigger in (Run.Trigger.CLOCK, Run.Trigger.NOW)
+    if schedule.call and schedule.alert != Schedule.Alert.ALWAYS and on_watch:
+        run.probe = _execute(run, "probe", **schedule.call)
+    elif schedule.call:
+        approved_by = _approver(run, toolbox, schedule.call["tool"])
+        _ask(run, toolbox.user, _title(run), schedule.call | {"approved_by": approved_by})
+    else:
+        note = _("(The answer is delivered to “%s” automatically. Do not send it.)")
+        notes = [note % schedule.target] if schedule.target else []
+        _ask(run, toolbox.user, "\n\n".join([schedule.prompt, *notes]))
+    run.save()
+
+
+def _follow(run: Run) -> None:
+    if run.delivery:
+        return _follow_delivery(run, run.delivery)
+    if run.turn:
+        return _follow_turn(run, run.turn)
+    if run.probe:
+        return _follow_probe(run, run.probe)
+    raise Problem("lost", _("The record of this run's work was removed."))
+
+
+def _follow_probe(run: Run, probe: Execution) -> None:
+    if probe.is_open:
+        return _note_progress(run)
+    if probe.status != Status.SUCCEEDED:
+        raise _problem_of(probe)
+    user = toolbox_for(run.schedule.user_id).user
+    news, run.seen = alerts.worth_reporting(run.schedule, probe, user)
+    if news is None:
+        run.quiet = True
+        return outcomes.succeed(run)
+    show = {"tool": "read_result", "arguments": {"result_id": str(news.pk)}}
+    _ask(run, user, _title(run), show)
+    return run.save()
+
+
+def _follow_turn(run: Run, turn: Turn) -> None:
+    if not turn.is_finished:
+        return _note_progress(run)
+    if turn.status == TurnStatus.STOPPED:
+        return outcomes.end(run, RunStatus.SKIPPED, Problem("stopped", _("It was stopped.")))
+    if turn.error:
+        raise Problem(**turn.error)
+    calls = list(Execution.objects.filter(scope=turn.pk, parent=None).order_by("created_at"))
+    _check_calls(calls, toolbox_for(run.schedule.user_id))
+    if run.schedule.target is None or run.trigger == Run.Trigger.TRIAL:
+        return outcomes.succeed(run)
+    message = {"target": run.schedule.target.name, "title": _title(run)} | _content(turn, calls)
+    run.delivery = _execute(run, "delivery", "send_to_target", message)
+    return run.save()
+
+
+def _follow_delivery(run: Run, delivery: Execution) -> None:
+    if delivery.is_open:
+        return _note_progress(run)
+    if delivery.status == Status.SUCCEEDED:
+        return outcomes.succeed(run)
+    if delivery.status == Status.UNKNOWN:
+        outcomes.remember_reported(run)  # they may have arrived, and nothing is sent twice
+        code, words = "delivery_unknown", _("The message may or may not have arrived. %s")
+    else:
+        code, words = "delivery_failed", _("The message was not delivered. %s")
+    return outcomes.fail(run, Problem(code, words % _problem_of(delivery).detail))
+
+
+def _note_progress(run: Run) -> None:
+    scopes = filter(None, [run.pk, run.turn_id])
+    card = Execution.objects.filter(scope__in=scopes, status=Status.AWAITING_APPROVAL).first()
+    run.status = RunStatus.WAITING if card else RunStatus.RUNNING
+    run.save(update_fields=["status"])
+    if card:
+        outcomes.tell_of_card(run, card)
+
+
+def _check_calls(calls: list[Execution], toolbox: Toolbox) -> None:
+    """An answer is no success when it rests on failures alone, or leaves a write in doubt."""
+    forbidden = {name for name, tool in toolbox.tools.items() if tool.attended_only}
+    queries = [call for call in calls if call.tool in QUERY_TOOLS]
+    basis = queries or [call for call in calls if call.tool not in forbidden]
+    if basis and all(call.status == Status.FAILED for call in basis):
+        raise _problem_of(basis[-1])
+    for call in calls:
+        batch = call.attachment or {}
+        if call.status in (Status.UNKNOWN, Status.CANCELLED):  # cancelled: nobody approved in time
+            raise _problem_of(call)
+        if batch.get("failed") or batch.get("unknown"):
+            raise Problem("rows_failed", _("Some rows failed. The receipt shows which."))
+
+
+def _content(turn: Turn, calls: list[Execution]) -> dict[str, str]:
+    done = [call for call in calls if call.status == Status.SUCCEEDED]
+    results = [call.result_id for call in done if call.result_id]
+    table = {"result_id": str(results[-1])} if results else {}
+    if not turn.planned_call:
+        answer = figures.for_delivery(turn.answer, turn.figures)
+        return {"text": shorten(answer, MAX_DELIVERED_LENGTH)} | table
+    return table or {"text": _("Done: %s") % (done[-1].card.get("summary") or done[-1].tool)}
+
+
+def _ask(run: Run, user: User, text: str, planned_call: dict[str, Any] | None = None) -> None:
+    run.turn = conversations.ask(
+        user,
+        _session_id(run.schedule, user),
+        text,
+        f"run-{run.pk}",
+        planned_call=planned_call,
+        unattended=True,
+        as_of=run.due_at,
+    )
+
+
+def _session_id(schedule: Schedule, user: User) -> UUID:
+    if schedule.session is None or schedule.session.user_id != user.pk:
+        schedule.session = conversations.start_session(user, schedule.name)
+        schedule.save(update_fields=["session"])
+    return schedule.session.pk
+
+
+def _execute(run: Run, place: str, tool: str, arguments: dict[str, Any]) -> Execution:
+    """Once the run has a turn, the call joins it and shows in the session."""
+    toolbox, turn = toolbox_for(run.schedule.user_id), run.turn
+    whereabouts = (
+        (turn.trace_id, turn.pk, turn.session_id) if turn else (run.pk.hex, run.pk, run.pk)
+    )
+    caller = Caller(toolbox, *whereabouts, unattended=True, as_of=run.due_at)
+    request = Request(place, tool, to_json(arguments), _approver(run, toolbox, tool))
+    return execute_later(caller, request)
+
+
+def _approver(run: Run, toolbox: Toolbox, tool: str) -> str:
+    """Who approved this call beforehand; nobody, if that approval is not enough today."""
+    approved = run.schedule.approved
+    given = Approval(approved.get("level", Approval.NONE))
+    if given == Approval.SECOND and run.trigger != Run.Trigger.CLOCK:
+        return ""  # the second person agreed to the rule's times, not to extra ones
+    names = [tool] if tool == "send_to_target" else [tool, approved.get("governed_by")]
+    needed = [toolbox.tools[name].approval for name in names if name in toolbox.tools]
+    return approved.get("by", "") if Approval.strictest(given, *needed) == given else ""
+
+
+def _title(run: Run) -> str:
+    return f"{run.schedule.name} · {wording.moment(run.due_at, run.schedule.timezone)}"
+
+
+def _problem_of(execution: Execution) -> Problem:
+    return Problem(**execution.error or {"code": execution.status, "detail": execution.tool})
+
+
+def notice_turn(turn: Turn, **_: Any) -> None:
+    if turn.unattended and turn.status not in (TurnStatus.QUEUED, TurnStatus.RUNNING):
+        actions.prompt_a_worker()
+
+
+def notice_execution(execution: Execution, **_: Any) -> None:
+    is_ours = execution.unattended and execution.in_worker and not execution.parent_id
+    if is_ours and not execution.is_open:
+        actions.prompt_a_worker()

@@ -1,0 +1,23 @@
+import { $, actions, regularly, request } from "../chat/core.js";
+
+const list = $("#schedules");
+
+async function send(button, route, body = {}, method = "POST") {
+  if (button.dataset.confirm && !confirm(button.dataset.confirm)) return false;
+  const { schedule } = button.closest("[data-schedule]").dataset;
+  await request(`/api/schedules/${schedule}/${route}`, body, method);
+  return true;
+}
+
+const change = (route, body) => async (button) => (await send(button, route, body?.(button))) && list.load();
+
+Object.assign(actions, {
+  run: change("run/"),
+  trial: change("run/", () => ({ trial: true })),
+  repeat: change("run/", (button) => ({ due_at: button.value })),
+  pause: change("pause/"),
+  resume: change("resume/"),
+  remove: async (button) => (await send(button, "", {}, "DELETE")) && location.assign("/schedules/"),
+});
+
+regularly(3, () => list.load());

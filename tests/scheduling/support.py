@@ -1,0 +1,60 @@
+import email.policy
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from conversations import llm
+from conversations.models import Notice, Turn
+from conversations.turns import driver
+from scheduling import runs, tasks
+from scheduling.models import Schedule
+from tests.support.chat import call_tool, run_queued
+
+
+def at(text, zone="Asia/Shanghai"):
+    return datetime.fromisoformat(text).replace(tzinfo=ZoneInfo(zone))
+
+
+def create(user, name="Daily", **arguments):
+    """Through the tool and its card. By default, every day at nine."""
+    when = {} if "run_at" in arguments else {"cron": "0 9 * * *"}
+    made = call_tool(user, "create_schedule", approve=True, name=name, **when | arguments)
+    assert made.status == "succeeded", made.error
+    return Schedule.objects.latest("pk")
+
+
+def work():
+    """Be beat and the worker, until nothing is left to do."""
+    tasks.tick()
+    while True:
+        sessions = set(Turn.objects.filter(status="queued").values_list("session", flat=True))
+        for session in sessions:
+            llm.run(driver.drive(session))
+        ran = run_queued()
+        runs.reconcile()
+        if not (sessions or ran):
+            return
+
+
+def statuses(schedule):
+    return list(schedule.runs.order_by("created_at", "due_at").values_list("status", flat=True))
+
+
+def notices(user):
+    return list(Notice.objects.filter(user=user).order_by("pk").values_list("text", flat=True))
+
+
+def webhook(receiver):
+    return f"{receiver.url.replace('http', 'json')}/hook/s3cr3t-t0ken"
+
+
+class Mailbox:
+    """An aiosmtpd handler."""
+
+    def __init__(self):
+        self.mails, self.reply = [], "250 OK"
+
+    async def handle_DATA(self, server, session, envelope):
+        self.mails.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
+        if self.reply is None:
+            server.transport.abort()
+        return self.reply or "250 OK"
