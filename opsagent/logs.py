@@ -11,6 +11,7 @@ from structlog.typing import EventDict
 from tools.masking.patterns import redact
 
 MAX_FIELD_LENGTH = 500
+OUR_OWN = {"timestamp", "level", "trace_id", "execution_id"}  # never private; an id must stay whole
 QUIET_LIBRARIES = ("apprise", "axes", "celery", "daphne", "httpx2", "mcp", "openai", "sqlglot")
 
 
@@ -51,7 +52,11 @@ def configure(options: dict[str, str]) -> None:
 
 def scrub(_logger: object, _level: str, event: EventDict) -> EventDict:
     for key, value in event.items():
-        if value is not None and not isinstance(value, int | float):
-            text = redact(str(value))
-            event[key] = text if key == "exception" else text[:MAX_FIELD_LENGTH]
+        if key in OUR_OWN:
+            event[key] = str(value)
+        elif key == "exception":
+            event[key] = redact(value)
+        elif value is not None and not isinstance(value, int | float):
+            # Masking looks past the cut, as half a value would not be recognised.
+            event[key] = redact(str(value)[: 10 * MAX_FIELD_LENGTH])[:MAX_FIELD_LENGTH]
     return event
