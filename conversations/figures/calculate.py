@@ -14,9 +14,9 @@ from uuid import UUID
 from django.utils.translation import gettext_lazy as _
 from pydantic import Field
 
+from conversations.figures.pools import Pool
 from conversations.figures.quantities import Quantity, quantities_in
 from conversations.figures.session import session_evidence
-from conversations.figures.pools import Pool
 from tools import Context, Effect, ToolError, tool
 from tools.registry import Placeholders
 from tools.results.store import iter_rows, open_result

@@ -7,13 +7,13 @@ import yaml
 from django.contrib.auth.models import Group
 from django.db import transaction
 from django.utils.crypto import salted_hmac
-from tools.sql.models import Column, Source, Table
 
 from opsagent.accounts.models import User
 from opsagent.demo import shop
 from tools.models import ToolPolicy
 from tools.registry import Approval
 from tools.sql import discovery
+from tools.sql.models import Column, Source, Table
 
 SOURCE = "sample_shop"
 OPERATORS, APPROVERS, CHINA_DESK = "Demo operators", "Demo approvers", "Demo China desk"

@@ -3,12 +3,12 @@ from datetime import timedelta
 from pathlib import Path
 
 from django.utils import timezone
-from tools.sql.models import SavedQuery, Starter, Term
 
 from opsagent.accounts.models import User
 from opsagent.demo import install, shop
 from opsagent.demo.shop import generate
 from tests.support.chat import call_tool
+from tools.sql.models import SavedQuery, Starter, Term
 
 
 def output(execution):
