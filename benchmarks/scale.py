@@ -40,8 +40,9 @@ async def crowd(rig: Rig) -> None:
     errors = ours.site.log.count('"level": "error"')
     report(
         "200 turns at 20 pieces/s beside 2,000 idle sockets",
-        f"{errors} errors, every text whole, {seconds:.1f} s; web process {web_memory / 1e6:.0f} MB, "
-        f"with worker and beat {memory / 1e6:.0f} MB; {connections} connections",
+        f"{errors} errors, every text whole, {seconds:.1f} s; "
+        f"web process {web_memory / 1e6:.0f} MB, with worker and beat {memory / 1e6:.0f} MB; "
+        f"{connections} connections",
         f"no error, < 500 MB, ≤ {POOL_SIZE} connections",
         not errors and memory < 500e6 and connections <= POOL_SIZE,
     )

@@ -27,7 +27,8 @@ async def measure(rig: Rig) -> None:
 
     # With pieces 3 ms apart, the first is timed alone rather than behind the other 199.
     ours, theirs, bare = (median(s.first_pieces[0] for s in each) * 1000 for each in samples)
-    figure = f"{(ours - bare) / (theirs - bare):.2f}× ({ours - bare:.0f} ms; LangGraph {theirs - bare:.0f})"
+    ours, theirs = ours - bare, theirs - bare
+    figure = f"{ours / theirs:.2f}× ({ours:.0f} ms; LangGraph {theirs:.0f})"
     report("Delay added before the first piece", figure, "≤ 1×", ours <= theirs)
 
     samples = await interleaved(contenders, 5, 150, 50)

@@ -126,10 +126,10 @@ class MessageAdmin(TurnPartAdmin):
 
 @admin.register(ModelCall)
 class ModelCallAdmin(TurnPartAdmin):
-    list_display = [
+    list_display = (
         *("created_at", "user", "purpose", "round", "model"),
         *("input_tokens", "output_tokens", "duration_ms"),
-    ]
+    )
     list_select_related = ["user"]
     list_filter = ["created_at", "purpose", "user"]
     search_fields = ["model"]

@@ -60,7 +60,7 @@ class AuditAdmin(ReadOnlyAdmin):
 
     actions = ["export_csv"]
     ordering = ["-created_at"]
-    date_hierarchy = "created_at"
+    date_hierarchy: str | None = "created_at"
     show_facets = admin.ShowFacets.NEVER
 
     class Media:

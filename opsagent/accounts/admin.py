@@ -90,7 +90,7 @@ admin.site.unregister([AccessAttempt, AccessFailureLog, AccessLog])
 class LockoutAdmin(axes_admin.AccessAttemptAdmin):
     """Deleting a row lifts its lockout."""
 
-    actions = ()  # the library's own is open to people who may only view
+    actions: list[str] = []  # the library's own is open to people who may only view
 
 
 @admin.register(AccessLog)

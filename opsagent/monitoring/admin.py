@@ -69,6 +69,6 @@ def _rows(change: Change) -> list[tuple[str, str, str]]:
 
 @admin.register(Incident)
 class IncidentAdmin(ReadOnlyAdmin):
-    list_display = fields = ["created_at", "kind", "__str__", "ended_at"]
+    list_display = fields = ("created_at", "kind", "__str__", "ended_at")
     list_filter = ["kind", "created_at"]
     ordering = ["-created_at"]

@@ -146,6 +146,7 @@ def _executions(since: datetime) -> Iterator[Event]:
     rows = ended_calls(since).values_list("pk", "tool", "status", "started_at", "finished_at")
     known = None
     for pk, tool, status, started_at, finished_at in rows.iterator():
+        assert finished_at
         # A refused call's name is whatever the model wrote, which must not become a label.
         if not started_at and tool not in (known := known or known_tools()):
             tool = "other"

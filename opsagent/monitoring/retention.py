@@ -43,8 +43,8 @@ def _forget_traffic(cutoff: datetime) -> None:
 
 def _drop_unused_fragments(session_id: UUID) -> None:
     kept = ModelCall.objects.filter(turn__session=session_id, request__isnull=False)
-    used = set()
-    for request in kept.values_list("request", flat=True).iterator():
+    used: set[str | None] = set()
+    for request in filter(None, kept.values_list("request", flat=True).iterator()):
         used.update([request.get("tools")], *(request.get(key, ()) for key in HISTORY_KEYS))
     stored = Fragment.objects.filter(session=session_id)
     unused = list(set(stored.values_list("digest", flat=True)) - used)
