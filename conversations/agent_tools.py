@@ -6,6 +6,7 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 from conversations import history
+from conversations.figures import calculate  # noqa: F401  (importing it registers the tool)
 from conversations.models import Turn
 from tools import Context, Effect, tool
 from tools.registry import Placeholders
