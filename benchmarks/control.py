@@ -26,13 +26,13 @@ def measure(rig: Rig) -> None:
     pairs = list(product(clients, clients)) * 5
     for order, (asking, other) in enumerate(pairs):
         model.script(
-            says("Three ", "small ", "pieces", threading.Event()),
+            says("Some ", "small ", "pieces", threading.Event()),
             calls("refund", url=receiver.url, order=str(order)),
             says("Refunded."),
         )
         with asking.socket() as asker, other.socket(asker.session) as watcher:
             asker.ask("Stall")
-            watcher.until_text("Three small pieces")
+            watcher.until_text("Some small pieces")
             stopped_at = time.monotonic()
             watcher.send(type="stop")
             delays.append((wait_for(lambda: model.hang_ups).pop() - stopped_at) * 1000)

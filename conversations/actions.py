@@ -43,12 +43,9 @@ def ask(
     """Store a question and have it answered. The same `client_id` gives the same turn."""
     text, client_id = storable(text).strip(), storable(client_id) or uuid4().hex
     limits.check_question(text)
-    session = (
-        Session.objects.select_for_update(no_key=True).filter(pk=session_id, user=user).first()
-    )
-    if session is None:
-        raise Refusal("not_found", _("This conversation does not exist."), 404)
-    relevant = list(session.turns.filter(Q(client_id=client_id) | Q(closed=False)))
+    session = _lock_session(user, session_id)
+    same_or_open = Q(client_id=client_id) | Q(closed=False)
+    relevant = list(session.turns.filter(same_or_open)) if session.turn_count else []
     if repeated := next((turn for turn in relevant if turn.client_id == client_id), None):
         return repeated
     if not unattended:
@@ -60,7 +57,8 @@ def ask(
     session.title = session.title or " ".join(text.split())[:TITLE_LENGTH]
     session.last_active_at, session.archived = timezone.now(), False
     session.save(update_fields=["turn_count", "title", "last_active_at", "archived"])
-    turn = session.turns.create(
+    turn = Turn(
+        session=session,
         user=user,
         number=session.turn_count,
         client_id=client_id,
@@ -73,8 +71,7 @@ def ask(
     if not unattended:
         for earlier in relevant:
             _withdraw_cards(user, earlier)
-    queue.announce(turn, executions=[])
-    queue.wake(turn)
+    queue.enter(turn, session_is_idle=all(earlier.status == "completed" for earlier in relevant))
     return turn
 
 
@@ -88,6 +85,7 @@ def stop(turn: Turn) -> None:
 @transaction.atomic
 def retry(user: User, turn: Turn) -> None:
     """Resume a failed or stopped turn from its rows: what was done is not done again."""
+    _lock_session(user, turn.session_id)
     limits.check_turn_rate(user)
     limits.check_daily_tokens(user)
     reopened = queue.move(
@@ -113,6 +111,14 @@ def retry(user: User, turn: Turn) -> None:
 def rate(turn: Turn, rating: int | None, comment: str) -> None:
     turn.rating, turn.comment = rating, comment
     turn.save(update_fields=["rating", "comment"])
+
+
+def _lock_session(user: User, session_id: UUID) -> Session:
+    """Until the commit, no other turn enters the session's queue."""
+    try:
+        return Session.objects.select_for_update(no_key=True).get(pk=session_id, user=user)
+    except Session.DoesNotExist:
+        raise Refusal("not_found", _("This conversation does not exist."), 404) from None
 
 
 def _withdraw_cards(user: User, turn: Turn) -> None:

@@ -1,13 +1,15 @@
 """Where async code does its blocking work."""
 
 import asyncio
+import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from typing import ParamSpec, TypeVar
 
-from channels.db import database_sync_to_async
+from asgiref.sync import sync_to_async
 from django.conf import settings
+from django.db import close_old_connections, connection
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -17,20 +19,39 @@ _database_threads = ThreadPoolExecutor(settings.DATABASE_THREADS, "database")
 # Tools wait on other systems, so they must not hold up the threads above.
 tool_threads = ThreadPoolExecutor(32, "tool")
 
+TIDY_SECONDS = 5
+_this_thread = threading.local()
+
 
 async def in_database(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Run short ORM work."""
-    return await _run_whole(_database_threads, partial(work, *args, **kwargs))
+
+    def run() -> T:
+        # These few threads keep their connections: taking one from the pool costs like a query.
+        now = time.monotonic()
+        if connection.errors_occurred or now > getattr(_this_thread, "tidy_at", 0):
+            close_old_connections()
+            _this_thread.tidy_at = now + TIDY_SECONDS
+        return work(*args, **kwargs)
+
+    return await _run_whole(_database_threads, run)
 
 
 async def in_tool_thread(work: Callable[[], T]) -> T:
     """Run work that may wait on another system."""
-    return await _run_whole(tool_threads, work)
+
+    def run() -> T:
+        try:
+            return work()
+        finally:
+            connection.close()
+
+    return await _run_whole(tool_threads, run)
 
 
 async def _run_whole(threads: ThreadPoolExecutor, work: Callable[[], T]) -> T:
     """A thread cannot be cancelled, so cancellation waits for it: no write lands afterwards."""
-    run = database_sync_to_async(work, thread_sensitive=False, executor=threads)
+    run = sync_to_async(work, thread_sensitive=False, executor=threads)
     future = asyncio.ensure_future(run())
     try:
         return await asyncio.shield(future)

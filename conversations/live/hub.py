@@ -10,6 +10,7 @@ from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import contextmanager
 from contextvars import Context
 from datetime import datetime, timedelta
+from functools import partial
 from itertools import chain
 from typing import Any, Protocol
 from uuid import UUID, uuid4
@@ -26,7 +27,9 @@ from tools.users import User
 log = structlog.get_logger()
 
 Event = dict[str, Any]
+Operation = Callable[[Any], Awaitable[None]]  # on the channel layer
 
+RELAY_SECONDS = 0.08  # events for other processes gather for this long, then go as one message
 POLL_SECONDS = 0.25
 # A change is stamped before it commits, and perhaps by another machine's clock.
 POLL_OVERLAP = timedelta(seconds=5)
@@ -50,7 +53,9 @@ class Hub:
         self.starting = threading.Lock()
         self.watchers: dict[str, set[Watcher]] = {}
         self.drivers: dict[str, Callable[[], object]] = {}
-        self.outbox: asyncio.Queue[Callable[[], Awaitable[None]]] = asyncio.Queue(MAX_UNSENT)
+        self.outbox: asyncio.Queue[Operation] = asyncio.Queue(MAX_UNSENT)
+        self.unsent: dict[str, list[Event]] = {}  # by group
+        self.relays = False
         self.tasks: set[asyncio.Task[None]] = set()
 
     def start(self) -> None:
@@ -73,11 +78,11 @@ class Hub:
         """Have the user's sockets, in every process, check that they are still signed in."""
         self._soon(self._publish, EVERY_PROCESS, RECHECK | {"user": user_id})
 
-    def drive(self, session_id: UUID) -> None:
+    def drive(self, session_id: UUID, new: Turn | None = None) -> None:
         """Drive the session's next turn here, as a task that no socket owns."""
         from conversations.turns.driver import drive  # which publishes through this module
 
-        self._soon(lambda: self._spawn(drive(session_id)))
+        self._soon(lambda: self._spawn(drive(session_id, new)))
 
     @contextmanager
     def driving(self, turn_id: UUID) -> Iterator[asyncio.Event]:
@@ -104,8 +109,10 @@ class Hub:
 
     def _publish(self, group: str, event: Event) -> None:
         self._deliver(group, event)
-        message = {"origin": self.name, "group": group, "event": event}
-        self._relay(lambda layer: layer.group_send(group, message))
+        if self.relays and not self.outbox.full():
+            if group not in self.unsent:
+                self._relay(partial(self._send, group))
+            self.unsent.setdefault(group, []).append(event)
 
     def _deliver(self, group: str, event: Event) -> None:
         if event["type"] == "interrupt":
@@ -121,9 +128,13 @@ class Hub:
 
     # The channel layer
 
-    def _relay(self, operation: Callable[[Any], Awaitable[None]]) -> None:
-        if (layer := get_channel_layer()) and not self.outbox.full():
-            self.outbox.put_nowait(lambda: operation(layer))
+    def _relay(self, operation: Operation) -> None:
+        if self.relays and not self.outbox.full():
+            self.outbox.put_nowait(operation)
+
+    async def _send(self, group: str, layer: Any) -> None:
+        message = {"origin": self.name, "group": group, "events": self.unsent.pop(group)}
+        await layer.group_send(group, message)
 
     async def _relay_forever(self, layer: Any) -> None:
         while True:
@@ -132,7 +143,11 @@ class Hub:
                     self.channel = await layer.new_channel()
                     self._spawn(self._receive_forever(layer))
                     await layer.group_add(EVERY_PROCESS, self.channel)
-                await (await self.outbox.get())()
+                was_idle = self.outbox.empty()
+                operation = await self.outbox.get()
+                if was_idle:
+                    await asyncio.sleep(RELAY_SECONDS)
+                await operation(layer)
             except Exception as error:
                 log.warning("channel layer unreachable", error=repr(error))
                 await asyncio.sleep(1)
@@ -141,7 +156,8 @@ class Hub:
         while True:
             message = await layer.receive(self.channel)
             if message["origin"] != self.name:
-                self._deliver(message["group"], message["event"])
+                for event in message["events"]:
+                    self._deliver(message["group"], event)
 
     # The database
 
@@ -194,6 +210,7 @@ class Hub:
     def _attach(self, loop: asyncio.AbstractEventLoop) -> None:
         self.loop, self.name = loop, uuid4().hex
         if layer := get_channel_layer():
+            self.relays = True
             loop.call_soon_threadsafe(lambda: self._spawn(self._relay_forever(layer)))
 
     def _spawn(self, work: Coroutine[None, None, None]) -> None:

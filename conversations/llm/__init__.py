@@ -1,6 +1,6 @@
 """Model access: plain values in, a stream of plain values out."""
 
-from conversations.llm.client import complete, request_body, run
+from conversations.llm.client import complete, prepare, request_body, run
 from conversations.llm.errors import ContextOverflow, ModelError
 from conversations.llm.reading import give_usable_ids
 from conversations.llm.values import Call, Endpoint, Message, Piece, Reply, ToolSpec
@@ -16,6 +16,7 @@ __all__ = [
     "ToolSpec",
     "complete",
     "give_usable_ids",
+    "prepare",
     "request_body",
     "run",
 ]

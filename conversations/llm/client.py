@@ -5,20 +5,23 @@ import json
 import random
 from collections.abc import Awaitable, Sequence
 from functools import cache
-from typing import TypeVar
+from importlib import import_module
+from typing import TYPE_CHECKING, TypeVar
 from weakref import WeakKeyDictionary
 
 import httpx2
-import openai
 
 from conversations.llm import chat, responses
 from conversations.llm.errors import ModelError, from_provider
 from conversations.llm.reading import Reader
 from conversations.llm.values import Endpoint, Json, Listener, Message, Piece, Reply, ToolSpec
 
+if TYPE_CHECKING:  # it takes as long to import as all the rest, and most commands ask no model
+    from openai import AsyncOpenAI
+
 T = TypeVar("T")
 
-_clients: WeakKeyDictionary[asyncio.AbstractEventLoop, dict[str, openai.AsyncOpenAI]]
+_clients: WeakKeyDictionary[asyncio.AbstractEventLoop, dict[str, "AsyncOpenAI"]]
 _clients = WeakKeyDictionary()
 
 
@@ -68,6 +71,8 @@ async def _attempt(endpoint: Endpoint, body: Json, listener: Listener, deadline:
 async def _read(
     endpoint: Endpoint, path: str, body: Json, reader: Reader, deadline: float
 ) -> Reply:
+    import openai
+
     clock = asyncio.get_running_loop().time
     heard_at = clock()
     try:
@@ -107,8 +112,10 @@ def _broken(error: Exception) -> ModelError:
     return ModelError("model_unavailable", f"{type(cause).__name__}: {cause}".rstrip(": "))
 
 
-def _client(endpoint: Endpoint) -> openai.AsyncOpenAI:
+def _client(endpoint: Endpoint) -> "AsyncOpenAI":
     """Connections belong to an event loop, so each loop has clients of its own."""
+    import openai
+
     clients = _clients.setdefault(asyncio.get_running_loop(), {})
     key = endpoint.base_url + endpoint.api_key
     if key not in clients:
@@ -133,6 +140,12 @@ def run(work: Awaitable[T]) -> T:
                 await client.close()
 
     return asyncio.run(main())
+
+
+def prepare() -> None:
+    """Load what the first request would wait for, while holding up its whole process."""
+    import_module("openai")
+    _certificates()
 
 
 _certificates = cache(httpx2.create_ssl_context)  # slow to load

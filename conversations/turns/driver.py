@@ -13,11 +13,12 @@ from conversations.context import Context
 from conversations.live.draft import Draft
 from conversations.live.hub import hub
 from conversations.model_errors import explain
-from conversations.models import TurnStatus
+from conversations.models import Turn, TurnStatus
 from conversations.turns import queue
 from conversations.turns.loop import Loop
 from conversations.turns.transcript import Interrupted, Transcript
 from tools.errors import Problem
+from tools.executor import runner
 from tools.threads import in_database
 from tools.users import acting_as
 
@@ -26,9 +27,9 @@ log = structlog.get_logger()
 MAX_TAKEOVERS = 5  # a turn that keeps killing its driver must end
 
 
-async def drive(session_id: UUID) -> None:
-    """Drive the session's next turn, if it has one and no other is running."""
-    if started := await in_database(_start, session_id):
+async def drive(session_id: UUID, new: Turn | None = None) -> None:
+    """Drive a turn that was stored with our lease, or else the session's next, if it is free."""
+    if started := await in_database(_start, session_id, new):
         transcript, context = started
         queue.driven_turn.set(transcript.turn.pk)
         with (
@@ -38,10 +39,10 @@ async def drive(session_id: UUID) -> None:
             await _drive(Loop(transcript, context, Draft(transcript.turn)))
 
 
-def _start(session_id: UUID) -> tuple[Transcript, Context] | None:
-    if not (turn := queue.claim_next(session_id)):
+def _start(session_id: UUID, new: Turn | None) -> tuple[Transcript, Context] | None:
+    if not (turn := new or queue.claim_next(session_id)):
         return None
-    transcript = Transcript.load(turn)
+    transcript = Transcript(new, [], {}) if new else Transcript.load(turn)
     try:
         if turn.stop_requested:
             raise Interrupted
@@ -85,6 +86,8 @@ async def _drive(loop: Loop) -> None:
         await asyncio.gather(work, return_exceptions=True)
         loop.draft.flush()
     draft = loop.draft.fields()
+    for claim in loop.claims.values():
+        await in_database(runner.release, claim)
     await in_database(loop.recorder.save)
     await in_database(loop.transcript.end, status, draft.pop("answer"), error, **draft)
     log.info("turn ended", status=status, error=error and error["code"])

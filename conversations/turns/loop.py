@@ -2,8 +2,10 @@
 
 import asyncio
 from dataclasses import dataclass, field
+from uuid import UUID
 
 from django.conf import settings
+from django.db import transaction
 from django.utils.translation import gettext as _
 from structlog.contextvars import bind_contextvars
 
@@ -26,6 +28,7 @@ class Loop:
     context: Context
     draft: Draft
     recorder: traffic.Recorder = field(init=False)
+    claims: dict[UUID, runner.Claim] = field(default_factory=dict)  # stored as running, not yet run
 
     def __post_init__(self) -> None:
         self.turn = self.transcript.turn
@@ -57,10 +60,14 @@ class Loop:
         fast = [execution for _, execution in self.transcript.unanswered if not execution.in_worker]
         async with asyncio.TaskGroup() as group:
             for execution in fast:
-                group.create_task(runner.run(execution))
-        return await in_database(self.transcript.answer_calls_or_park, **self.draft.fields())
+                group.create_task(runner.run(execution, self.claims.pop(execution.pk, None)))
+        return self.transcript.answer_calls() or await in_database(
+            self.transcript.answer_calls_or_park, **self.draft.fields()
+        )
 
     async def ask_model(self) -> llm.Reply:
+        if self.turn.rounds > 1:  # it was checked with the question, and most turns end by now
+            await in_database(limits.check_daily_tokens, self.context.user)
         # With no tools on offer, the last round has to end in an answer.
         tools = self.context.tools(self.transcript) if self.rounds_left > 1 else []
         while True:
@@ -106,11 +113,12 @@ class Loop:
             call.name = call.name if LEGAL_NAME.fullmatch(call.name) else "unknown_tool"
 
         def record() -> None:
-            executions = admission.admit(self.context.caller(), requests)
-            self.recorder.save()
-            self.transcript.record_calls(reply, settings.MODEL, executions)
-            if not self.turn.planned_call and self.turn.rounds > 1:
-                limits.check_daily_tokens(self.context.user)
+            caller = self.context.caller()
+            executions = admission.admit(caller, requests)
+            self.claims = runner.claim_unstored(executions, caller.toolbox)
+            with transaction.atomic():
+                self.recorder.save()
+                self.transcript.record_calls(reply, settings.MODEL, executions)
 
         await in_tool_thread(record)  # a card may wait on another system
         if out_of_rounds:
@@ -119,16 +127,17 @@ class Loop:
 
     def accept_answer(self, reply: llm.Reply) -> bool:
         """Complete the turn; or, once, send an answer with untraced figures back."""
-        self.recorder.save()
         text = reply.text.strip()
         if reply.truncated:
             text += "\n\n" + _("(The answer was cut off here. Ask me to continue.)")
         answer = figures.check_answer(self.turn, text, self.transcript.executions.values())
-        if answer.complaint and not self.transcript.corrected:
-            self.transcript.record_correction(reply, settings.MODEL, answer.complaint)
-            return False
-        last = assistant_message(reply, settings.MODEL)
-        self.transcript.complete(
-            last, answer, close=not self.wants_follow_ups, **self.draft.fields()
-        )
+        with transaction.atomic():
+            self.recorder.save()
+            if answer.complaint and not self.transcript.corrected:
+                self.transcript.record_correction(reply, settings.MODEL, answer.complaint)
+                return False
+            last = assistant_message(reply, settings.MODEL)
+            self.transcript.complete(
+                last, answer, close=not self.wants_follow_ups, **self.draft.fields()
+            )
         return True

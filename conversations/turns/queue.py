@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextvars import ContextVar
+from copy import copy
 from functools import partial
 from typing import Any
 from uuid import UUID, uuid4
@@ -54,6 +55,28 @@ def wake(turn: Turn) -> None:
         enqueue("conversations.tasks.drive", turn.session_id, queue="turns", countdown=head_start)
 
 
+def enter(turn: Turn, *, session_is_idle: bool) -> None:
+    """Store a new turn and have it driven. A web process that can start at once leases it now."""
+    at_once = session_is_idle and hub.serving and not turn.unattended
+    for field, value in _leased(turn).items() if at_once else ():
+        setattr(turn, field, value)
+    turn.save(force_insert=True)
+    announce(turn, executions=[])
+    if at_once:
+        transaction.on_commit(partial(hub.drive, turn.session_id, copy(turn)))
+    else:
+        wake(turn)
+
+
+def _leased(turn: Turn) -> dict[str, Any]:
+    return {
+        "status": TurnStatus.RUNNING,
+        "lease_token": uuid4(),
+        "lease_expires_at": lease_end(),
+        "epoch": turn.epoch + EPOCHS_PER_CLAIM,
+    }
+
+
 def claim_next(session_id: UUID) -> Turn | None:
     """Lease the session's earliest queued turn, unless another is running."""
     turns = Turn.objects.filter(session=session_id, closed=False).select_related("session")
@@ -62,14 +85,7 @@ def claim_next(session_id: UUID) -> Turn | None:
             return None
         turn = active[0]
         try:
-            claimed = move(
-                turn,
-                Q(status=TurnStatus.QUEUED, epoch=turn.epoch),
-                status=TurnStatus.RUNNING,
-                lease_token=uuid4(),
-                lease_expires_at=lease_end(),
-                epoch=turn.epoch + EPOCHS_PER_CLAIM,
-            )
+            claimed = move(turn, Q(status=TurnStatus.QUEUED, epoch=turn.epoch), **_leased(turn))
         except IntegrityError:  # one_running_turn
             return None
         if claimed:
@@ -79,14 +95,18 @@ def claim_next(session_id: UUID) -> Turn | None:
 
 def advance(session_id: UUID) -> None:
     """Requeue the parked turns whose calls have all ended, and wake whichever turn is next."""
-    open_calls = Execution.objects.filter(scope=OuterRef("pk"), parent=None, status__in=OPEN)
-    turns = Turn.objects.filter(session=session_id, closed=False)
-    idle = list(turns.filter(status__in=["queued", "waiting"]).order_by("number"))
+    turns = Turn.objects.filter(session=session_id, closed=False, status__in=["queued", "waiting"])
+    idle = list(turns.only("session", "status", "unattended").order_by("number"))
     for turn in idle:
         if turn.status == TurnStatus.WAITING:
-            move(turn, Q(~Exists(open_calls), status=TurnStatus.WAITING), status=TurnStatus.QUEUED)
+            move(turn, _done_waiting(), status=TurnStatus.QUEUED)
     if following := next((turn for turn in idle if turn.status == TurnStatus.QUEUED), None):
         wake(following)
+
+
+def _done_waiting() -> Q:
+    open_calls = Execution.objects.filter(scope=OuterRef("pk"), parent=None, status__in=OPEN)
+    return Q(~Exists(open_calls), status=TurnStatus.WAITING)
 
 
 def follow_execution(execution: Execution, **_: Any) -> None:
@@ -114,8 +134,7 @@ def sweep() -> None:
             move(turn, running, status=TurnStatus.QUEUED, takeovers=turn.takeovers + 1, **unleased)
 
     open_turns = Turn.objects.filter(closed=False)
-    open_calls = Execution.objects.filter(scope=OuterRef("pk"), parent=None, status__in=OPEN)
-    runnable = open_turns.filter(Q(status="queued") | Q(~Exists(open_calls), status="waiting"))
+    runnable = open_turns.filter(Q(status=TurnStatus.QUEUED) | _done_waiting())
     blocked = open_turns.filter(status=TurnStatus.RUNNING).values("session")
     sessions = Session.objects.filter(pk__in=runnable.values("session")).exclude(pk__in=blocked)
     for session_id in sessions.values_list("pk", flat=True):

@@ -1,4 +1,8 @@
-"""One turn's rows, and every write to them. A driver knows nothing that is not stored here."""
+"""One turn's rows, and every write to them.
+
+Messages that follow from stored rows (the opening two, and tool messages) wait for the next write.
+After a crash, whoever resumes the turn makes them again.
+"""
 
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -32,6 +36,7 @@ class Transcript:
 
     def __post_init__(self) -> None:
         self.held = Q(lease_token=self.turn.lease_token, closed=False)
+        self.stored = len(self.messages)
 
     @classmethod
     def load(cls, turn: Turn) -> "Transcript":
@@ -73,9 +78,10 @@ class Transcript:
 
     def open(self, user: User, system: str) -> None:
         question = vault.mask(user, self.turn.question, vault.OWN_WORDS)
-        self.write(
-            Message(role=Role.SYSTEM, content=system), Message(role=Role.USER, content=question)
-        )
+        self.messages = [
+            Message(role=Role.SYSTEM, content=system),
+            Message(role=Role.USER, content=question),
+        ]
 
     def record_calls(self, reply: llm.Reply, model: str, executions: list[Execution]) -> None:
         """A round's message and its executions are stored together or not at all."""
@@ -84,10 +90,10 @@ class Transcript:
             asdict(call) | {"execution_id": str(execution.pk)}
             for call, execution in zip(reply.calls, executions, strict=True)
         ]
-        with transaction.atomic():
+        with transaction.atomic(savepoint=False):
             self.write(message, rounds=self.turn.rounds + 1)
-            stored = admission.store(executions)
-        self.executions |= {execution.pk: execution for execution in stored}
+            admission.store_new(executions)
+        self.executions |= {execution.pk: execution for execution in executions}
 
     def record_correction(self, reply: llm.Reply, model: str, complaint: str) -> None:
         draft = assistant_message(reply, model)
@@ -95,11 +101,17 @@ class Transcript:
         draft.is_correction = request.is_correction = True
         self.write(draft, request, rounds=self.turn.rounds + 1)
 
+    def answer_calls(self) -> bool:
+        """Add the round's tool messages, unless a call is still open."""
+        if any(execution.is_open for _, execution in self.unanswered):
+            return False
+        self.messages += self._tool_messages()
+        return True
+
     def answer_calls_or_park(self, **draft: Any) -> bool:
-        """Write the round's tool messages; or, if a call is still open, let go of the turn."""
+        """Look again at the calls that others run; if one is still open, let go of the turn."""
         self.reload_executions()
-        if not any(execution.is_open for _, execution in self.unanswered):
-            self.write(*self._tool_messages())
+        if self.answer_calls():
             return True
         self.write(status=TurnStatus.WAITING, lease_token=None, lease_expires_at=None, **draft)
         queue.announce(self.turn)
@@ -111,9 +123,9 @@ class Transcript:
     ) -> None:
         """Store the answer and free the session. Unless it closes now, follow-ups will come."""
         changes = draft | self._ending(TurnStatus.COMPLETED, checked)
-        with transaction.atomic():
+        with transaction.atomic(savepoint=False):
             self.write(last, rounds=self.turn.rounds + 1, **changes, **(CLOSED if close else {}))
-            self._ended()
+            self._ended(list(self.executions.values()))
 
     def close(self, recommendations: list[str]) -> None:
         if queue.move(self.turn, self.held, recommendations=recommendations, **CLOSED):
@@ -129,14 +141,15 @@ class Transcript:
         """Stop or fail, keeping the text so far and leaving no finished call unanswered."""
         # Afresh: Stop may have come while a write was in flight, or rolled it back.
         stored = Transcript.load(self.turn)
-        self.messages, self.executions = stored.messages, stored.executions
+        self.messages = stored.messages or self.messages[:2]
+        self.stored, self.executions = stored.stored, stored.executions
         checked = figures.check_answer(self.turn, partial_text, self.executions.values())
         changes = draft | self._ending(status, checked)
         with transaction.atomic():
             unfinished = self.held & ~Q(status=TurnStatus.COMPLETED)
             if queue.move(self.turn, unfinished, error=error, **changes, **CLOSED):
-                if not any(execution.is_open for _, execution in self.unanswered):
-                    self._append(*self._tool_messages())
+                self.answer_calls()
+                self._append()
                 self._ended()
 
     def _ending(self, status: TurnStatus, answer: figures.CheckedAnswer) -> dict[str, Any]:
@@ -148,10 +161,10 @@ class Transcript:
             "total_ms": milliseconds_since_asked(self.turn),
         }
 
-    def _ended(self) -> None:
+    def _ended(self, executions: list[Execution] | None = None) -> None:
         if self.turn.unattended:
             Session.objects.filter(pk=self.turn.session_id).update(unread=True)
-        queue.announce(self.turn, None if self.executions else [])
+        queue.announce(self.turn, executions)
         # After the commit, or a question asked meanwhile would find us still running, unseen.
         transaction.on_commit(lambda: queue.advance(self.turn.session_id), robust=True)
 
@@ -168,9 +181,11 @@ class Transcript:
         ]
 
     def _append(self, *messages: Message) -> None:
-        for position, message in enumerate(messages, len(self.messages)):
+        self.messages += messages
+        unstored = self.messages[self.stored :]
+        for position, message in enumerate(unstored, self.stored):
             message.turn, message.position = self.turn, position
-        self.messages += Message.objects.bulk_create(messages)
+        self.stored += len(Message.objects.bulk_create(unstored))
 
 
 CLOSED = {"closed": True, "lease_token": None, "lease_expires_at": None}

@@ -193,7 +193,6 @@ def test_auditor_is_offered_no_change_on_any_page(rf, auditor):
     assert Group.objects.get(name="Auditors").user_set.get().is_staff
 
     for page in admin.site._registry.values():
-        assert page.get_model_perms(request) == dict.fromkeys(
-            ["add", "change", "delete"], False
-        ) | {"view": True}
+        assert page.has_view_permission(request)
+        assert not any(page.get_model_perms(request).get(r) for r in ("add", "change", "delete"))
         assert page.get_actions(request).keys() <= {"export_csv"}

@@ -46,34 +46,6 @@ def site(bare_site, searxng):
     return bare_site
 
 
-def test_from_an_operators_refund_to_its_approver_and_raw_reply(
-    site, page, model, receiver, user, make_user, auditor
-):
-    call_command("set_tool", "refund", "--approval", "second")
-    model.script(calls("refund", url=receiver.url, order="A-17"), says("The refund is done."))
-    page.set_default_timeout(60_000)
-    sign_in(page, site, user)
-    page.get_by_label("Your question").fill("Refund order A-17")
-    page.keyboard.press("Enter")
-    page.get_by_text("Waiting for a second person").wait_for()
-    sign_in(page, site, make_user("lin"), "/approvals/")
-    page.get_by_role("button", name="Approve").click()
-    wait_for(user.turns.filter(closed=True).exists, 60, "the answer")
-
-    sign_in(page, site, auditor, "/admin/")
-    page.get_by_role("link", name="Executions").click()
-    page.get_by_role("row").filter(has_text="refund").get_by_role("link", name="Timeline").click()
-
-    steps = page.locator(".timeline > li")
-    expect(steps.first).to_contain_text("Refund order A-17")
-    expect(page.locator("li:target")).to_contain_text(re.compile(r"Approved by\s+lin"))
-    first_round = steps.filter(has_text="Round 1")
-    first_round.get_by_text("Raw reply").click()
-    expect(first_round.locator("pre:visible")).to_contain_text('"name": "refund"')
-    page.goto(f"{site.url}/admin/monitoring/hour/")
-    expect(page.get_by_role("figure").first.locator(".bar").last).to_be_visible()
-
-
 def cookie_of(site, person):
     client = Client()
     client.force_login(person, "django.contrib.auth.backends.ModelBackend")
@@ -213,3 +185,32 @@ def test_every_web_process_reports_the_same_totals(site, model, user, root):
     for port in ports:
         metrics = site.client(root, port).http.get("/metrics").text
         assert 'opsagent_turns_total{status="completed"} 2.0' in metrics
+
+
+# Last: from here on, Playwright keeps an event loop on this thread, and `add_mcp` needs its own.
+def test_from_an_operators_refund_to_its_approver_and_raw_reply(
+    site, page, model, receiver, user, make_user, auditor
+):
+    call_command("set_tool", "refund", "--approval", "second")
+    model.script(calls("refund", url=receiver.url, order="A-17"), says("The refund is done."))
+    page.set_default_timeout(60_000)
+    sign_in(page, site, user)
+    page.get_by_label("Your question").fill("Refund order A-17")
+    page.keyboard.press("Enter")
+    page.get_by_text("Waiting for a second person").wait_for()
+    sign_in(page, site, make_user("lin"), "/approvals/")
+    page.get_by_role("button", name="Approve").click()
+    wait_for(user.turns.filter(closed=True).exists, 60, "the answer")
+
+    sign_in(page, site, auditor, "/admin/")
+    page.get_by_role("link", name="Executions").click()
+    page.get_by_role("row").filter(has_text="refund").get_by_role("link", name="Timeline").click()
+
+    steps = page.locator(".timeline > li")
+    expect(steps.first).to_contain_text("Refund order A-17")
+    expect(page.locator("li:target")).to_contain_text(re.compile(r"Approved by\s+lin"))
+    first_round = steps.filter(has_text="Round 1")
+    first_round.get_by_text("Raw reply").click()
+    expect(first_round.locator("pre:visible")).to_contain_text('"name": "refund"')
+    page.goto(f"{site.url}/admin/monitoring/hour/")
+    expect(page.get_by_role("figure").first.locator(".bar").last).to_be_visible()

@@ -63,17 +63,17 @@ def test_a_retried_round_takes_its_text_back(api, model):
 def test_stop_closes_the_models_connection_and_keeps_the_text(
     site, api, user, model, second_port, elsewhere
 ):
-    model.script(says("One ", "two ", "three", threading.Event()), says("Carrying on."))
+    model.script(says("Sales ", "are ", "up", threading.Event()), says("Carrying on."))
     with api.socket() as socket:
         turn_id = socket.ask("Count")
-        socket.until_text("One two three")
+        socket.until_text("Sales are up")
         if elsewhere:
             site.client(user, second_port).post(f"/api/turns/{turn_id}/stop/")
         else:
             socket.send(type="stop")
         turn = socket.done()
         wait_for(lambda: model.hang_ups)
-        assert (turn["status"], turn["answer"]) == ("stopped", "One two three")
+        assert (turn["status"], turn["answer"]) == ("stopped", "Sales are up")
 
         socket.ask("继续")
         assert socket.done()["answer"] == "Carrying on."
@@ -150,12 +150,12 @@ def test_questions_queue_in_order(api, model):
 def test_slow_follow_ups_delay_neither_the_answer_nor_the_next_question(api, model):
     release = threading.Event()
     model.light = lambda _: says(release, "not a list")
-    model.script(says("One"), says("Two"))
+    model.script(says("First"), says("Second"))
     with api.socket() as socket:
         socket.ask("a")
         socket.until("answer")
         socket.ask("b")
-        assert socket.until("answer")["content"] == "Two"
+        assert socket.until("answer")["content"] == "Second"
         assert "done" not in socket.kinds
         release.set()
         assert socket.done()["recommendations"] == []

@@ -24,6 +24,7 @@ class Site:
         self.folder = Path(folder)
         self.environment = {**os.environ, "DJANGO_SETTINGS_MODULE": "opsagent.settings"}
         self.environment |= {"PYTHONPATH": str(ROOT), **environment}
+        self.environment.pop("PYTHONDONTWRITEBYTECODE", None)  # or every start compiles afresh
         self.processes = []
         self.port = None
 

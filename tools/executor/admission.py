@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -82,11 +82,20 @@ def store(executions: Sequence[Execution]) -> list[Execution]:
     with transaction.atomic(savepoint=False):
         Execution.objects.bulk_create(executions, ignore_conflicts=True)
         stored = Execution.objects.in_bulk([execution.pk for execution in executions])
-        for execution in stored.values():
-            announce(execution)
-            if is_runnable(execution) and execution.in_worker:
-                dispatch(execution)
+        _set_off(stored.values())
     return [stored[execution.pk] for execution in executions]
+
+
+def store_new(executions: Sequence[Execution]) -> None:
+    """For a caller whose own transaction proves that the places are new."""
+    _set_off(Execution.objects.bulk_create(executions))
+
+
+def _set_off(executions: Iterable[Execution]) -> None:
+    for execution in executions:
+        announce(execution)
+        if is_runnable(execution) and execution.in_worker:
+            dispatch(execution)
 
 
 def is_runnable(execution: Execution) -> bool:

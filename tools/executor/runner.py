@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import time
+from collections.abc import Iterable
 from concurrent.futures import Future
 from contextvars import copy_context
 from dataclasses import dataclass
@@ -23,7 +24,7 @@ from tools.executor.transitions import as_read, finish, lease_end, move, unsucce
 from tools.models import Execution, Status
 from tools.registry import Approval, Context, Effect, Output, Tool
 from tools.threads import in_database, tool_threads
-from tools.toolbox import toolbox_for
+from tools.toolbox import Toolbox, toolbox_for
 from tools.users import User, acting_as
 
 log = structlog.get_logger()
@@ -54,19 +55,36 @@ class Claim:
         return Q(lease_token=self.token, attempts=self.execution.attempts)
 
 
-async def run(execution: Execution) -> None:
-    """Do nothing unless the execution is queued, so that any message may arrive twice."""
-    claims: list[Claim | None] = []  # filled in even if we are cancelled while claiming
+def claim_unstored(executions: Iterable[Execution], toolbox: Toolbox) -> dict[UUID, Claim]:
+    """Lease the fast, repeatable calls among those just admitted, so they are stored as running."""
+    claims = {}
+    for call in executions:
+        if admission.is_runnable(call) and not call.in_worker and not call.fingerprint:
+            for field, value in _started(call).items():
+                setattr(call, field, value)
+            claims[call.pk] = Claim(call, toolbox.get(call.tool), toolbox.user, call.lease_token)
+    return claims
+
+
+def release(claim: Claim) -> None:
+    """End a claimed call that will not be run to its end."""
+    claim.execution.in_doubt |= claim.tool.effect.writes_elsewhere
+    _give_up(claim, Context(claim.execution, claim.user), Stopped())
+
+
+async def run(execution: Execution, claim: Claim | None = None) -> None:
+    """Do nothing unless it is claimed or queued, so that any message may arrive twice."""
+    claims = [claim]  # filled in even if we are cancelled while claiming
     try:
-        await in_database(lambda: claims.append(_claim(execution)))
+        if claim is None:
+            await in_database(lambda: claims.insert(0, _claim(execution)))
         if claims[0]:
             await _run_claimed(claims[0])
     except LeaseLost:
         log.warning("execution lease lost", execution_id=execution.pk)
     except asyncio.CancelledError:
-        for claim in filter(None, claims):
-            execution.in_doubt |= claim.tool.effect.writes_elsewhere
-            await in_database(_give_up, claim, Context(execution, claim.user), Stopped())
+        if claims[0]:
+            await in_database(release, claims[0])
         raise
 
 
@@ -189,15 +207,17 @@ def _claim(execution: Execution) -> Claim | None:
 
 
 def _start(execution: Execution) -> bool:
-    return move(
-        execution,
-        as_read(execution),
-        status=Status.RUNNING,
-        attempts=execution.attempts + 1,
-        lease_token=uuid4(),
-        lease_expires_at=lease_end(),
-        started_at=execution.started_at or timezone.now(),
-    )
+    return move(execution, as_read(execution), **_started(execution))
+
+
+def _started(execution: Execution) -> dict[str, Any]:
+    return {
+        "status": Status.RUNNING,
+        "attempts": execution.attempts + 1,
+        "lease_token": uuid4(),
+        "lease_expires_at": lease_end(),
+        "started_at": execution.started_at or timezone.now(),
+    }
 
 
 def _start_write(execution: Execution) -> bool:

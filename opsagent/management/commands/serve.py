@@ -1,3 +1,4 @@
+import gc
 import signal
 import sys
 from contextlib import ExitStack
@@ -8,6 +9,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
+from conversations import llm
 from opsagent.processes import own_command, supervised
 
 MAX_FRAME_BYTES = 4 * 2**20  # both ways; the consumer refuses far shorter ones politely
@@ -43,6 +45,8 @@ class Command(BaseCommand):
                 children.enter_context(supervised(*own_command("beat")))
             self.stdout.write(f"Serving on http://{host}:{port}/")
             self.stdout.flush()
+            llm.prepare()
+            gc.freeze()  # or each full collection would walk every imported library
             server.run()
         if not server.listening_addresses:
             raise CommandError(f"Could not listen on {host}:{port}. Choose another with --port.")

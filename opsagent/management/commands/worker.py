@@ -1,8 +1,10 @@
+import gc
 from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandParser
 
+from conversations import llm
 from opsagent.celery import app
 
 
@@ -17,4 +19,6 @@ class Command(BaseCommand):
         # Prefork, because only a process can be killed when a tool overruns its deadline.
         pool = ["--pool=prefork", f"--concurrency={concurrency}", f"--queues={queues}"]
         alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+        llm.prepare()
+        gc.freeze()  # a collection in a child would copy every page that it shares with us
         app.start(["--quiet", "worker", *pool, *alone])
