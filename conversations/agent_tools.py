@@ -9,6 +9,7 @@ from conversations import history
 from conversations.figures import calculate  # noqa: F401  (importing it registers the tool)
 from conversations.models import Turn
 from tools import Context, Effect, tool
+from tools.models import Execution
 from tools.registry import Placeholders
 from tools.search import best_matches
 from tools.values import shorten, to_json
@@ -32,7 +33,12 @@ def search_history(context: Context, search: str = "", day: date | None = None) 
         start = datetime.combine(day, time.min, zone)
         turns = turns.filter(created_at__gte=start, created_at__lt=start + timedelta(days=1))
     latest = list(turns.defer("thinking").order_by("-created_at")[:SEARCHED_TURNS])
-    texts = [(turn, f"{turn.question[:500]} {turn.answer[:500]}") for turn in latest]
+    # "No, make it 30" says nothing of coupons, but its approval card does.
+    said = {turn.pk: f"{turn.question[:500]} {turn.answer[:500]}" for turn in latest}
+    actions = Execution.objects.filter(scope__in=said, parent=None).exclude(effect=Effect.READ)
+    for scope, name, summary in actions.values_list("scope", "governed_by", "card__summary"):
+        said[scope] += f" {name} {summary}"
+    texts = [(turn, said[turn.pk]) for turn in latest]
     matches = best_matches(search, texts, FOUND_TURNS)
     found = history.load(matches or latest[:FOUND_TURNS], context.user.timezone)
     report: dict[str, Any] = {"turns": [_describe(past) for past in found]}

@@ -102,11 +102,11 @@ REDIS_URL = env.str("REDIS_URL", "")
 EMBEDDED = not REDIS_URL
 CHANNEL_LAYERS: dict[str, Any] = {}
 if EMBEDDED:
-    CELERY_BROKER_URL = "filesystem://"
+    CELERY_BROKER_URL = "filesystem://localhost"
+    CELERY_BROKER_TRANSPORT = "opsagent.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "data_folder_in": str(HOME / "broker"),
         "data_folder_out": str(HOME / "broker"),
-        "control_folder": str(HOME / "broker-control"),
         "polling_interval": 0.1,
     }
 else:

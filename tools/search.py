@@ -15,13 +15,13 @@ ENDING = re.compile(r"(?<=\w{3})(?:ies|ing|ed|es|s|e|y)$")
 
 @lru_cache(maxsize=8192)
 def terms(text: str) -> Counter[str]:
-    """Word stems, split at underscores and capitals; for Chinese, pairs of characters."""
+    """Word stems, split at underscores and capitals; for Chinese, characters and their pairs."""
     found: Counter[str] = Counter()
     for word in WORD.findall(text):
         if word.isascii():
             found[ENDING.sub("", word.lower())] += 1
         else:
-            found.update(word[at : at + 2] for at in range(max(1, len(word) - 1)))
+            found.update([*word, *(word[at : at + 2] for at in range(len(word) - 1))])
     return found
 
 

@@ -179,3 +179,15 @@ def test_a_new_chat_can_search_the_users_own_earlier_turns(chat, model, user, ma
     assert "库存检查已完成" in found
     assert not any(text in found for text in ("Sunny", "别人", "13812345678"))
     assert "Sunny" not in call_tool(user, "search_history", day="2020-01-01").output
+
+
+def test_an_action_is_found_by_the_words_on_its_card(chat, model, user, receiver):
+    model.script(calls("refund", url=receiver.url, order="优惠券"), says("好了"), says("Sunny"))
+    chat.send("不对，改一下")
+    chat.approve()
+    chat.send("Weather?")
+
+    found = call_tool(user, "search_history", search="券").output
+
+    assert '"decided_by":"mei"' in found
+    assert "Sunny" not in found
