@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -47,13 +46,12 @@ class Scenario:
             self.add_call("run_sql", {"sql": self.sql}, output)
 
 
-def halves() -> dict[str, list[Scenario]]:
-    """Split by a hash of the question, so that no result is in both halves."""
-    paths = sorted(Path(__file__).parent.glob("*.txt"))
-    blocks = [block for path in paths for block in path.read_text("utf-8").strip().split("\n\n")]
-    scenarios = sorted(map(_scenario, blocks), key=lambda s: sha256(s.question.encode()).digest())
-    middle = len(scenarios) // 2
-    return {"development": scenarios[:middle], "held-out": scenarios[middle:]}
+def files(half: str) -> list[Path]:
+    return sorted((Path(__file__).parent / half).glob("*.txt"))
+
+
+def scenarios(path: Path) -> list[Scenario]:
+    return [_scenario(block) for block in path.read_text("utf-8").strip().split("\n\n")]
 
 
 def right_answer(labelled: str) -> str:

@@ -1,4 +1,5 @@
-from dataclasses import dataclass, field
+import operator
+from dataclasses import astuple, dataclass, field
 
 from benchmarks.figures.cases import Scenario, altered_answers, right_answer
 from conversations.figures.evidence import Evidence
@@ -13,6 +14,9 @@ class Score:
     marked: list[str] = field(default_factory=list)  # right answers that got a mark
     missed: list[str] = field(default_factory=list)  # altered figures that got none
 
+    def __add__(self, other: "Score") -> "Score":
+        return Score(*map(operator.add, astuple(self), astuple(other)))
+
     def __str__(self) -> str:
         caught, marked = self.altered - len(self.missed), len(self.marked)
         return (
@@ -21,21 +25,20 @@ class Score:
         )
 
 
-def score(scenarios: list[Scenario]) -> Score:
+def score(scenario: Scenario) -> Score:
     result = Score()
-    for scenario in scenarios:
-        evidence = Evidence()
-        evidence.add_words(scenario.question)
-        for execution in scenario.executions:
-            evidence.add_execution(execution, scenario.results)
-        for labelled in scenario.answers:
-            result.answers += 1
-            if marks := _untraced(right := right_answer(labelled), evidence):
-                result.marked.append(f"{[mark.text for mark in marks]} in {right!r}")
-            for text, start in altered_answers(labelled):
-                result.altered += 1
-                if not any(mark.start <= start < mark.end for mark in _untraced(text, evidence)):
-                    result.missed.append(f"{text[:start] + '→' + text[start:]!r}")
+    evidence = Evidence()
+    evidence.add_words(scenario.question)
+    for execution in scenario.executions:
+        evidence.add_execution(execution, scenario.results)
+    for labelled in scenario.answers:
+        result.answers += 1
+        if marks := _untraced(right := right_answer(labelled), evidence):
+            result.marked.append(f"{[mark.text for mark in marks]} in {right!r}")
+        for text, start in altered_answers(labelled):
+            result.altered += 1
+            if not any(mark.start <= start < mark.end for mark in _untraced(text, evidence)):
+                result.missed.append(f"{text[:start] + '→' + text[start:]!r}")
     return result
 
 

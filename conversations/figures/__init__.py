@@ -45,11 +45,10 @@ def check_answer(turn: Turn, text: str, executions: Iterable[Execution]) -> Chec
     quantities = statistics_in(text)
     traced = trace(quantities, tracers()) if quantities else {}
     untraced = list(dict.fromkeys(quantity.text for quantity, fact in traced.items() if not fact))
-    answered = Execution.objects.filter(thread=turn.session_id, status=Status.SUCCEEDED)
     marked, figures = write_marks(
         text,
         [_figure(quantity, fact) for quantity, fact in traced.items()],
-        hide=bool(untraced) and not answered.exists(),
+        hide=bool(untraced) and not _has_any_result(turn),
     )
     if text and _every_query_failed(calls):
         marked += f"\n\n{_failure_note(turn)}"
@@ -66,6 +65,10 @@ def _figure(quantity: Quantity, fact: Fact | None) -> Figure:
         "end": quantity.end,
         **({"formula": fact.formula} if fact and fact.formula else {}),
     }
+
+
+def _has_any_result(turn: Turn) -> bool:
+    return Execution.objects.filter(thread=turn.session_id, status=Status.SUCCEEDED).exists()
 
 
 def _every_query_failed(calls: Sequence[Execution]) -> bool:

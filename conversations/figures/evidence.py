@@ -10,7 +10,7 @@ from typing import Any
 
 from conversations.figures import wording
 from conversations.figures.marks import MARK
-from conversations.figures.quantities import quantities_in
+from conversations.figures.quantities import quantities_in, statistics_in
 from conversations.models import UNFINISHED
 from tools.models import Execution, Status
 from tools.results.models import Column, Result
@@ -25,6 +25,7 @@ LITERAL = re.compile(r"(?<![\w.])\d{1,30}(?:\.\d+)?", re.ASCII)
 # Only round numbers, so that comparing a column with an invented total does not excuse it.
 THRESHOLD = re.compile(r"(?:[<>]=?|\bbetween|\band) *(\d\.\d\d?|\d\d?0{0,4})(?![\d.])", re.I)
 AMOUNT = re.compile(r"[$¥€£]? ?[-+]?[\d,.]+ ?(?:[%元万亿]|万元|[A-Z]{3}|[a-z]+)?")
+BUCKET = re.compile(r"\d\D? ?(?:[-–~～至到]|to) ?\D?\d|[<>≤≥+]|以[上下内]|under|over", re.I)
 ISO_DATE = re.compile(r"\d{4}-(0[1-9]|1[0-2])(?:-(\d\d))?(?!\d)")
 WEEKDAYS = {
     spelling: [day, day[:3], f"周{han}"]
@@ -81,9 +82,7 @@ class Table:
 @dataclass
 class Evidence:
     tables: dict[object, Table] = field(default_factory=dict)
-    stated: list[Fact] = field(
-        default_factory=list
-    )  # the user's words, row counts, approved writes
+    stated: list[Fact] = field(default_factory=list)  # the user's words, row counts, writes
     limits: set[float] = field(default_factory=set)  # queries' thresholds, and caps on their rows
 
     @property
@@ -175,8 +174,8 @@ class _Reader:
                 if not column.constant:
                     place = source | {"row": number, "column": column.name}
                     reader._read_cell(row, at, column.name, value, place)
-                elif size > 1 and isinstance(value, str) and not AMOUNT.fullmatch(value):
-                    row.labels.append(fold(value))  # a bucket, such as "18-24"
+                elif size > 1 and isinstance(value, str) and _is_heading(value):
+                    row.labels.append(fold(value))
 
     def _read_cell(self, row: Row, key: int | str, name: str, value: Any, source: Source) -> None:
         if value is None or isinstance(value, bool):
@@ -245,6 +244,11 @@ def _is_preview(value: dict[str, Any]) -> bool:
         and all(isinstance(row, list) for row in value["rows"])
         and isinstance(value.get("offset", 0), int)
     )
+
+
+def _is_heading(text: str) -> bool:
+    """Text that the query supplies may name a row ("VIP", "18-24"), but not state a figure."""
+    return bool(BUCKET.search(text)) or not statistics_in(text)
 
 
 def _was_approved(execution: Execution) -> bool:

@@ -18,7 +18,7 @@ def write_marks(text: str, figures: Iterable[Figure], *, hide: bool) -> tuple[st
         position, start = figure["end"], len(written)
         hidden = hide and not figure["supported"]
         shown = MARK if hidden else figure["text"]
-        place = {"start": start, "end": start + len(shown), "occurrence": written.count(shown)}
+        place = {"start": start, "end": start + len(shown)}
         placed.append(figure | place | ({"hidden": True} if hidden else {}))
         written += shown
         if copied := COPIED_MARK.match(text, position):

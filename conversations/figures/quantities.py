@@ -4,12 +4,14 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 from conversations.figures import cues, numerals, wording
 from conversations.figures.numerals import DIGITS, ENGLISH, HAN, MIXED, PARTS, SCALES
 
 NEARBY = 40  # characters either side that can bear on a number
+REACH = 200  # and that count as its sentence, should that run on
 LONGEST_NUMBER = 40
 HALF_WIDTH = str.maketrans("０１２３４５６７８９％．＄￥＋－", "0123456789%.$¥+-")
 FULL_WIDTH_SEPARATOR = re.compile("(?<=[０-９])，(?=[０-９]{3})")
@@ -45,7 +47,7 @@ class Reading:
         return replace(self, value=self.value * scale, step=self.step * scale)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Quantity:
     start: int
     end: int
@@ -62,7 +64,7 @@ class Quantity:
     def value(self) -> float:
         return self.readings[0].value
 
-    @property
+    @cached_property
     def bound(self) -> int:
         """1 for "over 500", -1 for "under 500", otherwise 0."""
         if wording.UNDER_BEFORE.search(self.before) or wording.UNDER_AFTER.match(self.after):
@@ -70,13 +72,13 @@ class Quantity:
         over = wording.OVER_BEFORE.search(self.before) or wording.OVER_AFTER.match(self.after)
         return int(bool(over or "多" in self.text or "余" in self.text))
 
-    @property
+    @cached_property
     def phrase(self) -> str:
         """Its clause, with NUL in its place."""
         before, after = CLAUSE_END.split(self.before)[-1], CLAUSE_END.split(self.after)[0]
         return f"{self.heading} {before}\0{after}"
 
-    @property
+    @cached_property
     def is_hedged(self) -> bool:
         return bool(
             wording.ABOUT_BEFORE.search(self.before) or wording.ABOUT_AFTER.match(self.after)
@@ -117,7 +119,7 @@ def quantities_in(text: str) -> list[Quantity]:
         if "*" in (match["gap"] or ""):  # a mark must not swallow half of the emphasis
             end = match.end("digits")
         at = bisect_left(stops, start + 1)
-        first, last = stops[at - 1], stops[at]
+        first, last = max(stops[at - 1], start - REACH), min(stops[at], end + REACH)
         before = plain[max(first, start - NEARBY) : start]
         after = plain[match.end() : min(last, end + NEARBY)]
         cell = bisect_left(cells, start + 1)

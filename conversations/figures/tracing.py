@@ -1,21 +1,20 @@
 """Finding the fact behind each of an answer's quantities."""
 
+import heapq
 import math
-import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from conversations.figures import cues, units, wording
 from conversations.figures.evidence import Evidence, Fact, Row, Table, fold
+from conversations.figures.labels import Labels
 from conversations.figures.pools import ALWAYS, Pool
 from conversations.figures.quantities import Quantity
 from conversations.figures.working import MAX_OPERANDS, Working
 
 SMALL_TABLE = 10  # rows: any cell is believed
 PAGE = 100  # rows: any cell is believed, unless the sentence is about other rows
-COMMONEST_LABEL = 35  # rows; "paid" on every row picks out none
 CHANCE_IF_SPARSE = 0.7  # a lone 1 covers two thirds of the range around it
 CHANCE_IN_A_CROWD = 0.05
 CHANCE_IN_ANOTHER_ROW = 0.005
@@ -61,16 +60,9 @@ class Tracer:
         as_limit = quantity.bound or wording.LIMIT_BEFORE.search(quantity.before)
         if as_limit and self.evidence.limits & {quantity.value, quantity.value / 100}:
             return True
-        own = fold(quantity.text)
-        before, after = (fold(text).replace(" ", "") for text in (quantity.before, quantity.after))
-        for label in (label for label in self._labels_with_digits if own in label):
-            if label == own and (len(own) > 3 or self._is_named_otherwise(quantity, label)):
-                return True
-            for found in re.finditer(rf"(?<![\d.]){re.escape(own)}(?!\d)", label):
-                left, right = label[: found.start()][-3:], label[found.end() :][:3]
-                if (left or right) and before.endswith(left) and after.startswith(right):
-                    return True
-        return False
+        # A short id is told from a count by its row's other labels: "Ann Lee (7)".
+        named = (row for rows in self._rows_named(quantity).values() for row in rows)
+        return self._labels.include(quantity) or any(quantity.text in row.labels for row in named)
 
     def shown(self, quantity: Quantity) -> Fact | None:
         """The closest believable match; of equals, the one that the sentence points at."""
@@ -83,8 +75,8 @@ class Tracer:
         def remoteness(other: Quantity) -> int:  # operands mostly come before their result
             return max(quantity.start - other.start, 3 * (other.start - quantity.start))
 
-        nearest = sorted(traced, key=remoteness)[:MAX_OPERANDS]
-        beside = [other for other in nearest if other.sentence == quantity.sentence]
+        nearest = heapq.nsmallest(MAX_OPERANDS, traced, key=remoteness)
+        beside = [other for other in nearest if other.start in range(*quantity.sentence)]
         meant = {table: rows.copy() for table, rows in self._rows_named(quantity).items()}
         for table, row in filter(None, (self._places.get(id(traced[other])) for other in beside)):
             if row not in meant.setdefault(table, []):
@@ -118,18 +110,8 @@ class Tracer:
     def _rows_named(self, quantity: Quantity) -> dict[Table, list[Row]]:
         """The rows that the quantity's sentence calls by a label."""
         if quantity.sentence not in self._named:
-            sentence, named = self._sentence(quantity), defaultdict(list)
-            for label, places in self._labels.items():
-                if label in sentence and _stands_alone(label, sentence):
-                    for table, row in places:
-                        named[table].append(row)
-            self._named[quantity.sentence] = {t: list(dict.fromkeys(r)) for t, r in named.items()}
+            self._named[quantity.sentence] = self._labels.rows_in(self._sentence(quantity))
         return self._named[quantity.sentence]
-
-    def _is_named_otherwise(self, quantity: Quantity, label: str) -> bool:
-        """A short id is told from a count by its row's other labels: "Ann Lee (7)"."""
-        rows = (row for rows in self._rows_named(quantity).values() for row in rows)
-        return any(label in row.labels for row in rows)
 
     def _cells(self, table: Table, *, whole: bool) -> Pool:
         """All of a table's numbers, or only each column's least and greatest."""
@@ -161,34 +143,14 @@ class Tracer:
         return {id(cell): (t, row) for t, row in self.evidence.rows for cell in row.cells.values()}
 
     @cached_property
-    def _labels(self) -> dict[str, list[tuple[Table, Row]]]:
-        """Those that the text uses and that pick out a few rows."""
-        text, places = fold(self.text), defaultdict(list)
-        for table, row in self.evidence.rows:
-            for label in row.labels + row.dates:
-                places[label].append((table, row))
-        return {
-            label: rows
-            for label, rows in places.items()
-            if len(label) > 3 * label.isdigit() and len(rows) <= COMMONEST_LABEL and label in text
-        }
-
-    @cached_property
-    def _labels_with_digits(self) -> set[str]:
-        labels = {label.replace(" ", "") for _, row in self.evidence.rows for label in row.labels}
-        return {label for label in labels if re.search(r"\d", label)}
+    def _labels(self) -> Labels:
+        return Labels(self.evidence.rows)
 
 
 def _distance(quantity: Quantity, fact: Fact) -> float:
     reading = quantity.readings[0]
     values = units.renderings(fact, reading.percent, units.unit_of(quantity))
     return min((round(abs(value - reading.value), 9) for value in values), default=math.inf)
-
-
-def _stands_alone(label: str, sentence: str) -> bool:
-    left = "(?<![a-z0-9])" if label[0].isascii() else ""
-    right = "(?![a-z0-9])" if label[-1].isascii() else ""
-    return bool(re.search(left + re.escape(label) + right, sentence))
 
 
 def _as_operand(quantity: Quantity, fact: Fact) -> Fact:

@@ -42,18 +42,21 @@ NOT_NUMBERS = any_of(
     rf"(?<!\d)(?:\d{{4}}|{_HAN}{{4}}|2\d(?= ?年 ?\d)) ?[年财]",
     rf"(?:{_SMALL}|{_HAN}{{1,3}})(?:(?:{_TO}|、)\d\d?)? ?(?:月|[日号](?!均)|季度)",
     rf"(?:{_SMALL}(?:{_TO}\d\d?)? ?[点时]|(?<=[早晚午晨上天]){_HAN}{{1,3}}点)(?: ?\d\d?分)?",
-    rf"(?:周|星期|礼拜)[一二三四五六]|双 ?(?:1[12]|十[一二])|(?<![\d.,$¥])618{_END}(?= ?[大活期和])",
+    rf"(?:周|星期|礼拜)[一二三四五六]|双 ?(?:1[12]|十[一二])",
+    rf"(?<![\d.,$¥])618{_END}(?= ?[大活期和])",
     # Identifiers: codes, versions, addresses, phone numbers, and numbers that are named as such
-    r"(?<![\w.])(?!(?:USD|RMB|CNY|EUR|GBP|GMV|ROI|AOV|[DM]AU|[UP]V|x)\d)[a-z_]++(?:-[a-z]++)*+"
+    r"(?<![\w.])(?!(?:USD|RMB|CNY|EUR|GBP|GMV|ROI|AOV|[DM]AU|[UP]V|x)\d)[a-z_]++(?:-[a-z]++){0,8}+"
     r"-?\d(?![\d.,]*[万亿%元])\w*+(?:[-.]\d\w*+)*+",
-    r"(?<![\w.,])\d++(?:(?!e\d|[xk]\d)[a-z_]++\d\w*|(?-i:(?![KMBWX]\b|[KMGT]B|USD|RMB|CNY)[A-Z]+))",
-    r"(?<![\d.])\d++(?:\.\d++){2,}|(?<![\d.,])(?:0\d++(?:-\d+)*|(?:\d{12,}+|1[3-9]\d{9})(?!\.?\d| ?[元字b]))",
+    r"(?<![\w.,])\d++(?:(?!e\d|[xk]\d)[a-z_]++\d\w*|"
+    r"(?-i:(?![KMBWX]\b|[KMGT]B|USD|RMB|CNY)[A-Z]+))",
+    r"(?<![\d.])\d++(?:\.\d++){2,}",
+    r"(?<![\d.,])(?:0\d++(?:-\d+)*|(?:\d{12,}+|1[3-9]\d{9})(?!\.?\d| ?[元字b]))",
     r"\b1[3-9]\d[ -]\d{4}[ -]\d{4}\b|\b\d{3,4}-\d{3,4}-\d{4}\b|(?<!\d)\d++ ?号",
     rf"(?:#|\bNo\. ?|\b(?:id|sku|code|number): ?|(?:[单编账型货尾]号|[误态编]码|邮编|电话|热线|"
     rf"版本|工号|方案|步骤)[ *:：是为]{{0,4}}){_CODE}",
-    r"(?<!this )(?<!last )(?<!next )(?<!per )(?<!\ba )(?<!each )(?<!age )(?<!est )\b(?:id|sku|order|"
-    r"invoice|ticket|code|http|error|version|zip|step|page|row|week|day|line|tier|level|rank|"
-    rf"option|phase)[ *#]{{1,4}}{_CODE}",
+    r"(?<!this )(?<!last )(?<!next )(?<!per )(?<!\ba )(?<!each )(?<!age )(?<!est )"
+    r"\b(?:id|sku|order|invoice|ticket|code|http|error|version|zip|step|page|row|week|day|line|"
+    rf"tier|level|rank|option|phase)[ *#]{{1,4}}{_CODE}",
     rf"(?:订单|工单)[ *]{{0,3}}\d{{5,}}{_END}|第 ?(?:\d+(?:{_TO}\d+)?|{_HAN}+)",
 )
 

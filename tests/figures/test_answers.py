@@ -83,7 +83,6 @@ def test_a_traced_figure_points_at_its_cell(answer):
         "column": "orders",
     }
     assert turn["answer"][figure["start"] :] == "180 orders."
-    assert figure["occurrence"] == 1
 
 
 def test_one_corrective_round_can_mend_the_answer(chat, model):
@@ -99,10 +98,7 @@ def test_with_no_tool_result_the_mark_stands_in_place(answer):
     turn = answer("昨天销售额128万元(估计)，增长12%(估计)。")
 
     assert turn["answer"] == "昨天销售额[unverified]元(估计)，增长[unverified] (估计)。"
-    assert [(f["text"], f["hidden"], f["occurrence"]) for f in turn["figures"]] == [
-        ("128万", True, 0),
-        ("12%", True, 1),
-    ]
+    assert [(f["text"], f["hidden"]) for f in turn["figures"]] == [("128万", True), ("12%", True)]
 
 
 def test_a_delivery_holds_no_untraced_figure(answer):
