@@ -1,10 +1,12 @@
 """The sums, differences and ratios that a reader would expect an answer to work out."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, pairwise
 
+from conversations.figures import cues
 from conversations.figures.evidence import Fact, Row, Table
 
 WIDEST = 8  # columns
@@ -20,6 +22,11 @@ def parts(pairs: Iterable[Pair]) -> Iterator[Fact]:
     for part, whole in _ascending(pairs):
         if not _is_rate(part) and not _is_rate(whole):
             yield _made(part.value / whole.value, "{} / {}", part, whole)
+
+
+def remainders(pairs: Iterable[Pair]) -> Iterator[Fact]:
+    """The share that the smaller leaves of the larger."""
+    return (replace(p, value=1 - p.value, formula=f"1 - {p.formula}") for p in parts(pairs))
 
 
 def rises(pairs: Iterable[Pair]) -> Iterator[Fact]:
@@ -49,12 +56,20 @@ def multiples(pairs: Iterable[Pair]) -> Iterator[Fact]:
 def quotients(pairs: Iterable[Pair]) -> Iterator[Fact]:
     """So much of one thing for each of another."""
     for a, b in _unlike(pairs):
-        yield _made(b.value / a.value, "{} / {}", b, a)
-        yield _made(a.value / b.value, "{} / {}", a, b)
+        yield _made(_fraction(b) / _fraction(a), "{} / {}", b, a)
+        yield _made(_fraction(a) / _fraction(b), "{} / {}", a, b)
 
 
 def products(pairs: Iterable[Pair]) -> Iterator[Fact]:
     return (_made(_fraction(a) * _fraction(b), "{} × {}", b, a) for a, b in _unlike(pairs))
+
+
+def adjusted(pairs: Iterable[Pair]) -> Iterator[Fact]:
+    """An amount with a rate taken off or put on."""
+    for rate, amount in _ascending(pairs):
+        if _is_rate(rate) and not _is_rate(amount):
+            yield _made(amount.value * (1 - _fraction(rate)), "{} × (1 - {})", amount, rate)
+            yield _made(amount.value * (1 + _fraction(rate)), "{} × (1 + {})", amount, rate)
 
 
 def rests(facts: Iterable[Fact]) -> Iterator[Fact]:
@@ -77,28 +92,36 @@ def total(facts: Sequence[Fact]) -> Fact:
     return replace(first, value=sum(fact.value for fact in facts), source=source, formula=formula)
 
 
-def totals(table: Table) -> list[Fact]:
+def average(facts: Sequence[Fact]) -> Fact:
+    whole = total(facts)
+    return replace(
+        whole, value=whole.value / len(facts), formula=f"{_number(whole)} / {len(facts)}"
+    )
+
+
+def whole_columns(table: Table) -> list[list[Fact]]:
     """Only where every row was shown: the sum of a preview is no total."""
-    return list(map(total, table.columns[:WIDEST])) if table.complete and table.size > 1 else []
+    return table.columns[:WIDEST] if table.complete and table.size > 1 else []
 
 
-def averages(table: Table) -> Iterator[Fact]:
-    for whole, column in zip(totals(table), table.columns, strict=False):
-        formula = f"{_number(whole)} / {len(column)}"
-        yield replace(whole, value=whole.value / len(column), formula=formula)
+def part_columns(rows: Sequence[Row]) -> list[list[Fact]]:
+    return [column for column in Table(dict(enumerate(rows))).columns[:WIDEST] if len(column) > 1]
+
+
+def totals(table: Table) -> list[Fact]:
+    return list(map(total, whole_columns(table)))
 
 
 def subtotals(rows: Sequence[Row]) -> list[Fact]:
-    columns = Table(dict(enumerate(rows))).columns[:WIDEST]
-    return [total(column) for column in columns if len(column) > 1]
+    return list(map(total, part_columns(rows)))
 
 
-def leading_totals(table: Table) -> Iterator[Fact]:
-    """The first two rows together, the first three, and so on; and likewise from the end."""
+def leading_runs(table: Table) -> Iterator[list[Fact]]:
+    """Each column's first two cells, its first three, and so on; and likewise from the end."""
     for column in table.columns[:WIDEST]:
         for cells in (column, column[::-1]) if table.complete else (column,):
             longest = min(LONGEST_RUN, len(cells), table.size - 1)
-            yield from (total(cells[:count]) for count in range(2, longest + 1))
+            yield from (cells[:count] for count in range(2, longest + 1))
 
 
 def row_totals(rows: Iterable[Row]) -> Iterator[Fact]:
@@ -109,6 +132,14 @@ def row_totals(rows: Iterable[Row]) -> Iterator[Fact]:
             run = [cell for cell in cells if cell.percent == decimal]
             if len(run) > 2 and (whole := total(run)).value != 2 * max(c.value for c in run):
                 yield whole
+
+
+def balances(rows: Iterable[Row]) -> Iterator[Fact]:
+    """What there was, plus what came in, less what went out; or a sum less two deductions."""
+    for row in rows:
+        for a, b, c in combinations(list(row.cells.values())[:WIDEST], 3):
+            yield _made(a.value + b.value - c.value, "{} + {} - {}", a, b, c)
+            yield _made(a.value - b.value - c.value, "{} - {} - {}", a, b, c)
 
 
 def group_sizes(table: Table) -> dict[str, int]:
@@ -129,9 +160,15 @@ def down(table: Table) -> Iterator[Pair]:
     return (pair for column in table.columns[:WIDEST] for pair in pairwise(column))
 
 
+def within_columns(table: Table) -> Iterator[Pair]:
+    """Without the column's name, since each row may hold another measure."""
+    for column in table.columns[:WIDEST]:
+        yield from combinations([replace(cell, name="") for cell in column], 2)
+
+
 def spans(table: Table) -> Iterator[Pair]:
     """Each column's first with its last, and its least with its greatest."""
-    for column in table.columns[:WIDEST] if table.complete else ():
+    for column in whole_columns(table):
         ranked = sorted(column, key=lambda fact: fact.value)
         yield from ((cells[0], cells[-1]) for cells in (column, ranked) if len(cells) > 1)
 
@@ -142,7 +179,7 @@ def alike(facts: Iterable[Fact], others: Sequence[Fact]) -> Iterator[Pair]:
 
 def _ascending(pairs: Iterable[Pair]) -> Iterator[Pair]:
     for a, b in pairs:
-        if a.value and b.value and a.value != b.value:
+        if a.value and b.value and not math.isclose(_fraction(a), _fraction(b)):
             yield (a, b) if abs(a.value) < abs(b.value) else (b, a)
 
 
@@ -166,11 +203,17 @@ def _like(a: Fact, b: Fact, made: Fact) -> Fact:
 
 
 def _fraction(fact: Fact) -> float:
-    return fact.value / 100 if fact.name == "%" else fact.value
+    return fact.value / 100 if _is_percentage(fact) else fact.value
 
 
 def _is_rate(fact: Fact) -> bool:
-    return fact.name == "%" or 0 < abs(fact.value) < 1
+    return _is_percentage(fact) or 0 < abs(fact.value) < 1
+
+
+def _is_percentage(fact: Fact) -> bool:
+    return fact.name == "%" or (
+        1 < fact.value <= 100 and bool(cues.PERCENTAGE_NAME.search(fact.name))
+    )
 
 
 def _made(value: float, form: str, *operands: Fact) -> Fact:
@@ -179,4 +222,4 @@ def _made(value: float, form: str, *operands: Fact) -> Fact:
 
 
 def _number(fact: Fact) -> str:
-    return f"{fact.value:.12g}" + "%" * (fact.name == "%")
+    return f"{fact.value:.12g}" + "%" * _is_percentage(fact)

@@ -217,7 +217,8 @@ def _power(base: Decimal, exponent: ast.expr) -> Decimal:
 def _literal(node: Any) -> Decimal:
     match node:
         case ast.Constant(int(number) | float(number)) if not isinstance(number, bool):
-            return Decimal(str(number))
+            if number < 1e30:
+                return Decimal(str(number))
         case ast.Call(ast.Name("percent"), [number]):
             return _literal(number) / 100
     raise ValueError

@@ -26,10 +26,11 @@ LITERAL = re.compile(r"(?<![\w.])\d{1,30}(?:\.\d+)?", re.ASCII)
 THRESHOLD = re.compile(r"(?:[<>]=?|\bbetween|\band) *(\d\.\d\d?|\d\d?0{0,4})(?![\d.])", re.I)
 AMOUNT = re.compile(r"[$¥€£]? ?[-+]?[\d,.]+ ?(?:[%元万亿]|万元|[A-Z]{3}|[a-z]+)?")
 BUCKET = re.compile(r"\d\D? ?(?:[-–~～至到]|to) ?\D?\d|[<>≤≥+]|以[上下内]|under|over", re.I)
-ISO_DATE = re.compile(r"\d{4}-(0[1-9]|1[0-2])(?:-(\d\d))?(?!\d)")
+ISO_DATE = re.compile(r"[12]\d{3}-(0[1-9]|1[0-2])(?:-(\d\d))?(?!\d)")
+DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
 WEEKDAYS = {
     spelling: [day, day[:3], f"周{han}"]
-    for day, han in zip(map(str.lower, calendar.day_name), "一二三四五六日", strict=True)
+    for day, han in zip(DAYS, "一二三四五六日", strict=True)
     for spelling in (day, day[:3])
 }
 # A quoted answer may have been cut off between a figure and its mark.
@@ -100,9 +101,10 @@ class Evidence:
         source = {"execution_id": str(execution.pk), "result_id": None, "row": None, "column": None}
         asked = " ; ".join(_leaves(execution.arguments))
         reader = _Reader(self, results, source, _numbers(asked))
-        if execution.tool == "calculate" and execution.output:
-            result = float(json.loads(execution.output)["result"])
-            self.stated.append(Fact(result, source, percent=True))
+        if execution.tool == "calculate":  # whose refusals quote numbers, and prove none
+            if execution.output:
+                result = float(json.loads(execution.output)["result"])
+                self.stated.append(Fact(result, source, percent=True))
             return
         if _was_approved(execution):
             self.add_words(asked, source)
@@ -264,5 +266,7 @@ def _date_labels(date: re.Match[str]) -> list[str]:
     if not date[2]:
         return [date[0], f"{month}月", name, name[:3]]
     day = int(date[2])
+    weekday = calendar.weekday(int(date[0][:4]), month, 1) + day - 1
     written = [f"{month}月{day}日", f"{month}/{day}", f"{name} {day}", f"{name[:3]} {day}"]
+    written += WEEKDAYS[DAYS[weekday % 7]]
     return [date[0], date[0][5:], f"{day} {name}", f"{day} {name[:3]}", *written]

@@ -13,6 +13,7 @@ from conversations.figures.evidence import Fact
 from conversations.figures.quantities import Quantity
 
 ALWAYS = math.inf
+FEW = 20
 
 
 class Pool:
@@ -25,12 +26,17 @@ class Pool:
         for reading in quantity.readings if self.facts else ():
             values, facts = self._index(reading.percent, units.unit_of(quantity))
             low, high = quantity.interval(reading)
-            if not (matches := values[bisect_left(values, low) : bisect_right(values, high)]):
+            matches = values[bisect_left(values, low) : bisect_right(values, high)]
+            if quantity.is_count:
+                matches = [match for match in matches if not round(match, 6) % 1]
+            if not matches:
                 continue
             value = reading.value
-            near = bisect_right(values, value * 2) - bisect_left(values, value / 2)
-            if not value or near * (high - low) / (1.5 * value) <= chance:
-                return facts[min(matches, key=lambda match: abs(match - value))]
+            best = min(matches, key=lambda match: abs(match - value))
+            # 6,300 may be a rounding, but a match to its last digit is less likely to be luck.
+            width = reading.step if abs(best - value) <= reading.step / 2 else high - low
+            if chance == ALWAYS or not value or _covered(values, value, width) <= chance:
+                return facts[best]
         return None
 
     def _index(self, percent: bool, unit: str) -> tuple[list[float], dict[float, Fact]]:
@@ -42,3 +48,12 @@ class Pool:
             }
             self._indexes[percent, unit] = sorted(facts), facts
         return self._indexes[percent, unit]
+
+
+def _covered(values: list[float], around: float, width: float) -> float:
+    """The share of the figures from half to twice this one that would find a match too."""
+    first, last = bisect_left(values, around / 2), bisect_right(values, around * 2)
+    count = last - first
+    if count <= FEW:  # values that round alike give a guess only one chance
+        count = len({round(value / width) for value in values[first:last]})
+    return count * width / (1.5 * around)

@@ -23,6 +23,9 @@ NUMBER = re.compile(
     rf"百分之(?P<percent>{HAN}|{DIGITS})|(?P<parts>{HAN})分之(?P<taken>{HAN})"
     rf"|(?P<tenths>[1-9一二两三四五六七八九])成(?![本功交员为])(?P<hundredths>[一二三四五六七八九半])?"
     rf"|\b(?P<count>one|two|three|four|nine|a)[ -](?P<part>{'|'.join(PARTS)})s?(?= of\b)"
+    r"|\b(?P<some>[1-9]|one|two|three|four|nine) (?:in|out of every) (?:every )?"
+    r"(?P<every>[2-9]|10|20|three|four|five|six|eight|ten)\b(?![.,]\d| (?:day|week|month|hour|min))"
+    r"|\b(?P<hours>\d{1,3}) ?(?:hours?|h|个?小时) ?(?:and )?(?P<minutes>[1-5]?\d)(?= ?(?:min|分钟))"
     rf"|(?:[$€£¥] ?)?(?:(?P<mixed>{MIXED})|(?P<digits>{DIGITS}|(?<![\w.])(?<=[ $])\.\d+)"
     rf"(?:(?P<gap>\**[ 多余]?)(?P<scale>{_SCALE}|(?<=\d)[kmbw]\b))?)(?: ?%)?"
     rf"|(?P<han>{HAN})|(?P<english>{ENGLISH})",
@@ -84,6 +87,13 @@ class Quantity:
             wording.ABOUT_BEFORE.search(self.before) or wording.ABOUT_AFTER.match(self.after)
         )
 
+    @cached_property
+    def is_count(self) -> bool:
+        """A number of orders is never the rounding of 7.6, unless it is an average."""
+        is_whole = self.text.replace(",", "").isalnum() and self.readings[0].step == 1
+        exact = is_whole and not self.is_hedged and not cues.AVERAGE.search(self.phrase)
+        return bool(exact and cues.THINGS.match(self.after))
+
     def interval(self, reading: Reading) -> tuple[float, float]:
         """The true values of which this would be an honest rendering."""
         value, step, bound = reading.value, reading.step, self.bound
@@ -91,7 +101,7 @@ class Quantity:
         zeros = step * 10 ** (len(digits) - len(digits.rstrip("0")))  # 100 for 7,200
         margin = step / 2
         if self.is_hedged:
-            margin = max(margin, min(zeros / 2, value / 20))
+            margin = max(margin, min(zeros / 2, value / 20), min(step, value / 100))
         elif value / step >= 1000 and step >= 1 and zeros >= 100 * step:
             margin = min(zeros, step * 10 ** (len(digits) - 2)) / 2
         reach = max(margin, min(zeros, value / 4))
@@ -160,6 +170,8 @@ def _readings(match: re.Match[str], before: str, after: str, heading: str) -> tu
         return ()
     if share := _share(match):
         return (share,)
+    if match["hours"]:
+        return (Reading(60 * int(match["hours"]) + int(match["minutes"]), 1),)
     percent = match[0].endswith("%") or bool(wording.PERCENT.match(after))
     if match["english"]:
         reading = Reading(*numerals.read_english(match[0]), percent)
@@ -184,7 +196,7 @@ def _readings(match: re.Match[str], before: str, after: str, heading: str) -> tu
 
 
 def _share(match: re.Match[str]) -> Reading | None:
-    """百分之二十七, 四分之一, 七成 or "two thirds", as a percentage."""
+    """百分之二十七, 四分之一, 七成, "two thirds" or "2 in 5", as a percentage."""
     if written := match["percent"]:
         read = numerals.read_digits if written[0].isdigit() else numerals.read_han
         return Reading(*read(written), percent=True)
@@ -196,6 +208,9 @@ def _share(match: re.Match[str]) -> Reading | None:
         taken, parts = numerals.read_han(match["taken"])[0], numerals.read_han(match["parts"])[0]
     elif match["part"]:
         taken, parts = numerals.WORDS.get(match["count"].lower(), 1), PARTS[match["part"].lower()]
+    elif match["every"]:
+        said = match["some"].lower(), match["every"].lower()
+        taken, parts = (numerals.WORDS.get(word) or int(word) for word in said)
     else:
         return None
     return Reading(100 * taken / parts, min(4, 20 / parts), percent=True) if parts else None
@@ -237,7 +252,11 @@ def _frames(quantity: Quantity, match: re.Match[str], text: str) -> bool:
     )
     if is_round and proposed and not definite:
         return True
-    if quantity.readings[0].percent or not quantity.text[0].isalnum():
+    if quantity.readings[0].percent:
+        is_whole = value == 100 and wording.SHARE_NAME.search(quantity.heading)
+        is_total = is_whole and cues.TOTAL.search(text, *quantity.sentence)
+        return bool(is_total or (value in (90, 95, 99) and wording.CONFIDENCE_AFTER.match(after)))
+    if not quantity.text[0].isalnum():
         return False
     return any(
         (

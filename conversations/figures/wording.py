@@ -42,7 +42,7 @@ NOT_NUMBERS = any_of(
     rf"(?<!\d)(?:\d{{4}}|{_HAN}{{4}}|2\d(?= ?年 ?\d)) ?[年财]",
     rf"(?:{_SMALL}|{_HAN}{{1,3}})(?:(?:{_TO}|、)\d\d?)? ?(?:月|[日号](?!均)|季度)",
     rf"(?:{_SMALL}(?:{_TO}\d\d?)? ?[点时]|(?<=[早晚午晨上天]){_HAN}{{1,3}}点)(?: ?\d\d?分)?",
-    rf"(?:周|星期|礼拜)[一二三四五六]|双 ?(?:1[12]|十[一二])",
+    r"(?:周|星期|礼拜)[一二三四五六]|双 ?(?:1[12]|十[一二])",
     rf"(?<![\d.,$¥])618{_END}(?= ?[大活期和])",
     # Identifiers: codes, versions, addresses, phone numbers, and numbers that are named as such
     r"(?<![\w.])(?!(?:USD|RMB|CNY|EUR|GBP|GMV|ROI|AOV|[DM]AU|[UP]V|x)\d)[a-z_]++(?:-[a-z]++){0,8}+"
@@ -65,7 +65,10 @@ COUNTED_AFTER = any_of(rf"[ *]*[{_COUNTERS}]")
 COUNTED_BEFORE = any_of(r"\b(?:had|ha[sv]e?|are|were|got|sold|found|total of|about) \**\Z")
 STATED_BEFORE = any_of(r"[有共为是达了过剩仅只计约近额占]\**\Z")
 
-PERCENT = any_of(r"[ *]*(?:%|per ?cent\b|percentage points?\b|pp\b|p(?:oin)?ts?\b|个?百分点)")
+POINTS = any_of(  # the last of a list carries the unit for all: "2.6 和 2.3 个百分点"
+    r"(?: ?(?:[和与、]|and) ?[\d.]+)*[ *]*(?:percentage points?\b|pp\b|p(?:oin)?ts?\b|个?百分点)"
+)
+PERCENT = any_of(r"[ *]*(?:%|per ?cent\b)", POINTS.pattern)
 ABOUT_BEFORE = any_of(
     r"(?:about|around|roughly|approx\w*\.?|nearly|almost|some|close to|[~～≈约近]|大概|差不多)"
     r"[ *为是有了]*\Z"
@@ -74,7 +77,7 @@ ABOUT_AFTER = any_of(rf"[ *{_COUNTERS}]*(?:左右|上下|or so\b)")
 OVER_BEFORE = any_of(
     r"(?:\bover|above|more than|at least|exceed\w*|[>≥超逾]|超过|突破|[高大多]于|至少|满)[ *了]*\Z"
 )
-OVER_AFTER = any_of(rf"[ *{_COUNTERS}]*(?:及?以上|or more\b)|[多余]|\+(?! ?\d)")
+OVER_AFTER = any_of(rf"[ *{_COUNTERS}]*(?:及?以上|or more\b)|倍?[多余]|\+(?! ?\d)")
 UNDER_BEFORE = any_of(
     r"(?:under|below|(?:less|fewer) than|at most|[<≤]|不[到足满]|不超过|[低小少]于)[ *]*\Z"
 )
@@ -89,7 +92,9 @@ PERIOD = any_of(
 )
 PERIOD_BEFORE = any_of(
     r"(?:\b(?:last|past|previous|prior|next|every|recent|trailing|coming)|[近每这]|"
-    r"(?<![目之此提当])前|过去|未来|每隔|(?<!均)每周)[ *]*\Z"
+    r"(?<![目之此提当])前|过去|未来|每隔|(?<!均)每周)[ *]*\Z",
+    r"(?:suggest|recommend|consider|assum|建议|如果|假设).*"
+    r"(?:\bfor|within|按|试行?|观察|备)[ *]*\Z",
 )
 SELECTION_BEFORE = any_of(
     r"(?:\b(?:top|bottom|first|last|next|latest|showing|per)|(?<![目之此提当])前|每|接下来|倒数|"
@@ -99,8 +104,10 @@ FEW_BEFORE = any_of(r"(?:最[^\x00-\x7f]{1,2}的|至少下?|at least|(?<!均)每
 DEFINITE_BEFORE = any_of(r"(?:\b(?:the|these|those|all|other|your|or) |[这那]|全部)[ *]*\Z")
 ATTRIBUTE_AFTER = any_of(
     r"-(?:minute|hour|day|week|month|year|star)\b|-(?= (?:and|or|to) )|[ *]*(?:stars?\b|星)|"
-    r" ?[日天](?:留存|复购|均|无理由|移动)"
+    r" ?[日天](?:留存|复购|均|无理由|移动)| ?次(?:及?以上|or more)"
 )
+CONFIDENCE_AFTER = any_of(r" ?(?:confidence|level|significance|CI\b|的?置信)")
+SHARE_NAME = any_of(r"share|% of|mix|\A%\Z|占比|比[例重]")
 EXCHANGE_AFTER = any_of(r" ?\S{1,6} ?(?:[=≈]|约?等于|兑)")
 AGE_AFTER = any_of(r" ?(?:岁|years? old|-year-old)")
 DISCOURSE_AFTER = any_of(

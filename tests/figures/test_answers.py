@@ -55,6 +55,8 @@ def marked(turn):
         (STOCK, "There are 20 items.", ["20"]),
         (CHANNELS, "Web has 64% of the 500 orders, 140 more than App.", []),
         (CHANNELS, "Web has 46% of the 550 orders.", ["46%", "550"]),
+        (CHANNELS, "Only one channel has over 200 orders.", []),
+        (CHANNELS, "Five channels have over 200 orders.", ["Five", "200"]),
         ("SELECT 1280000 AS gmv", "GMV is 128万.", ["128万"]),
         ("SELECT sum(amount) * 0 + 1280000 FROM sales", "GMV is 1.28M.", ["1.28M"]),
         ("SELECT 'GMV 1280000' AS x, orders FROM sales", "GMV 1280000", ["1280000"]),

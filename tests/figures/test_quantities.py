@@ -36,6 +36,8 @@ from conversations.figures.quantities import statistics_in
         ("Sales rose from 12 to $15", [12, 15]),
         ("It takes 3 days, and 45 are late", [3, 45]),
         ("Orders this week 35, last week 28", [35, 28]),
+        ("2 in 5 waited 2 hours 12 minutes", [40, 132]),
+        ("I recommend FedEx, which takes 3 days", [3]),
         ("平均每天 35 单", [35]),
         ("3.5分钟，评分4.8分，上升3点", [3.5, 4.8]),
     ],
