@@ -41,6 +41,7 @@ def run(
     if query.parameters:
         told["parameters"] = {name: str(value) for name, value in query.parameters.items()}
     record = {"source": source.name, "sql": sql, "reads": catalog.terms_of(query.reads), **told}
+    record["row_limits"] = _row_limits(query)  # so that the page says so, whatever the model does
 
     _release(connections["default"])
     try:
