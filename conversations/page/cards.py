@@ -34,10 +34,12 @@ def card_for(toolbox: Toolbox, execution: Json) -> Json:
     label, icon, tone = _looks(status, execution["attachment"] or {})
     own = execution["user"] == toolbox.user.get_username()
     needs_second = execution["approval"] == Approval.SECOND
-    writes_elsewhere = Effect(execution["effect"]).writes_elsewhere
+    effect = Effect(execution["effect"])
     tool, card = toolbox.tools.get(execution["tool"]), execution["card"]
     exact = {name: exactly(value) for name, value in arguments.items()}
-    subject = _subject(arguments)
+    # Such a call was never put to anyone, and its error is written for the model to act on.
+    refused = status == Status.FAILED and not card
+    listed = Counter(value for _label, value in card.get("details", []))
     return execution | {
         "title": (tool and tool.title) or execution["title"],
         "icon": icon,
@@ -45,13 +47,14 @@ def card_for(toolbox: Toolbox, execution: Json) -> Json:
         "status_label": label,
         "own": own,
         "may_approve": own != needs_second,
-        "is_action": not execution["duplicate_of"]
-        and (execution["approval"] != Approval.NONE or writes_elsewhere),
+        "is_action": not (execution["duplicate_of"] or refused)
+        and (execution["approval"] != Approval.NONE or effect.writes_elsewhere),
         "is_batch": execution["tool"] == "for_each_row" and bool(card),
-        "subject": "" if subject in card.get("summary", "") else subject,
+        "subject": "" if card.get("summary") else _subject(arguments),
         "exact": exact.items(),
-        "details_say_all": Counter(exact.values())
-        <= Counter(v for _label, v in card.get("details", [])),
+        # Our own tools' cards, such as a schedule's, say all that their arguments do.
+        "details_say_all": Counter(exact.values()) <= listed
+        or bool(listed and tool and tool.rank is not None),
     }
 
 

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from conversations.models import Turn
 from conversations.page.cards import exactly
+from conversations.page.cells import readable
 from conversations.page.parts import Json, number_in, part
 from conversations.page.views import visible_execution
 from tools.batches import frozen_rows
@@ -17,7 +18,7 @@ from tools.errors import Refusal
 from tools.masking import vault
 from tools.models import Status
 from tools.presenting import execution_for, present_execution
-from tools.results import cells, paging, store
+from tools.results import paging, store
 from tools.results.models import Column
 from tools.users import User
 from tools.values import shorten
@@ -76,12 +77,14 @@ def result(request: HttpRequest, user: User, result_id: UUID) -> Json:
 
 
 def _cell(column: Column, value: Any, marked: bool) -> Json:
-    text = "" if value is None else shorten(cells.as_text(value), CELL_LENGTH)
-    if isinstance(value, float):
-        text = f"{value:.15g}"  # a float holds no more; beyond that, 2328.6 ends in …0004
-    elif column.type == "datetime":
-        text = text.replace("T", " ")[: len("2030-01-31 09:00:00")]
-    return {"text": text, "null": value is None, "numeric": column.numeric, "marked": marked}
+    text = shorten(readable(column, value), CELL_LENGTH)
+    return {
+        "text": text,
+        "unrounded": str(value) if column.numeric and text and text != str(value) else "",
+        "null": value is None,
+        "numeric": column.numeric,
+        "marked": marked,
+    }
 
 
 @part("chat/batch_rows.html")

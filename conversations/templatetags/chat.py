@@ -40,6 +40,13 @@ def card(context: Any, execution: Json) -> Json:
 
 
 @register.filter
+def was_withdrawn(turn: Json) -> bool:
+    """Its card says so, and a retry would only bring back what the user has moved on from."""
+    codes = [call["error"]["code"] for call in turn["executions"] if call["error"]]
+    return turn["status"] == "stopped" and "withdrawn" in codes
+
+
+@register.filter
 def moment(value: datetime | str) -> str:
     """In the user's zone and language."""
     at = timezone.localtime(datetime.fromisoformat(value) if isinstance(value, str) else value)

@@ -23,7 +23,7 @@ def test_an_answer_streams_survives_a_reload_and_leads_to_a_follow_up(tab, model
     pieces = ["**结论", "：**退款率上升\n\n$12 to", middle, " $15，3~5天", end, "，10~20件"]
     model.script(says(*pieces, thinking="Let me 🤔 see"), says("By channel, then."))
 
-    tab.ask(MARKUP)
+    tab.ask(f"{MARKUP} $12 to $15，3~5天，10~20件?")  # so that the answer's figures have a source
     expect(tab.answer).to_have_text("结论：退款率上升 $12 to")
     tab.page.reload()
     other = Tab(tab.page.context.new_page(), site, user, "/")
@@ -149,6 +149,37 @@ def test_scrolling_follows_the_answer_until_the_reader_leaves_the_end(tab, model
     assert tab("#scroller").evaluate("scroller => scroller.scrollTop") == 100
     tab("#to-end").click()
     expect(tab.answer.get_by_text("end", exact=True)).to_be_in_viewport()
+
+
+def test_a_card_that_shrinks_does_not_end_the_following(tab):
+    tab.page.evaluate(
+        """async () => {
+          const frame = () => new Promise(requestAnimationFrame);
+          const card = document.querySelector("#outbox");
+          card.style.minHeight = "3000px";
+          await frame(), await frame(), await frame();
+          card.style.minHeight = "2000px";
+          card.offsetHeight;
+          card.style.minHeight = "2500px";
+          await frame(), await frame();
+        }"""
+    )
+    expect(tab("#to-end")).to_be_hidden()
+
+
+def test_cards_keep_the_order_of_their_calls_whichever_reports_first(tab):
+    tab.page.evaluate(
+        """async () => {
+          const { placeCard } = await import("/static/chat/cards.js");
+          for (const n of [2, 3, 1]) {
+            const card = document.createElement("p");
+            Object.assign(card, { className: "call", textContent: n });
+            Object.assign(card.dataset, { execution: n, created: n });
+            placeCard(card, document.querySelector("#outbox"));
+          }
+        }"""
+    )
+    expect(tab(".call")).to_have_text(["1", "2", "3"])
 
 
 def test_a_chinese_phone_in_the_dark(browser, site, user, model):

@@ -1,5 +1,6 @@
 import re
 from datetime import timedelta
+from decimal import Decimal
 
 import pytest
 from django.db import connection
@@ -85,7 +86,8 @@ def test_nothing_of_a_chat_is_served_to_anyone_else(chat, model, shop, login, ma
         return {client.get(path).status_code for path in paths}
 
     assert statuses(login(chat.user)) == {200}
-    assert statuses(other := login(make_user("lin"))) == {404}
+    other = login(make_user("lin"))
+    assert statuses(other) == {404}
     other.logout()
     assert statuses(other) == {302, 401}
 
@@ -120,6 +122,45 @@ def test_a_long_number_in_a_card_is_exact(chat, model, login):
     model.script(calls("echo", text=LONG_ID), says("No."))
     chat.send()
     assert f"<dd>{LONG_ID}</dd>" in login(chat.user).get(f"/chat/{chat.session.pk}/").text
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"),
+    [
+        (2328.600000000004, "2328.6"),
+        (33993 / 83, "409.5542"),
+        (1 / 30000, "0.00003333"),
+        (Decimal("409.5542168674698795"), "409.5542"),
+        (Decimal("12345.12345678"), "12345.12345678"),
+        (121.4737021, "121.4737021"),
+        ("409.5542168674698795", "409.5542168674698795"),
+    ],
+)
+def test_a_table_rounds_quotients_and_nothing_else(value, shown, user, login):
+    table = login(user).get(f"/parts/results/{stored_result(user, ['n'], [[value]])}/").text
+    assert f">{shown}</td>" in table
+    assert str(value) in table
+
+
+def test_a_withdrawn_card_is_not_offered_again(chat, model, login):
+    model.script(calls("refund", url="", order="A"), says("As you wish."))
+    chat.send()
+    chat.send("No, wait")
+
+    page = login(chat.user).get(f"/chat/{chat.session.pk}/").text
+
+    assert "you asked something else" in page
+    assert 'data-click="retry"' not in page
+
+
+def test_an_action_that_was_refused_at_once_is_a_folded_step(chat, model, login):
+    model.script(calls("refund", order="A"), says("That cannot be done."))
+    chat.send()
+
+    page = login(chat.user).get(f"/chat/{chat.session.pk}/").text
+
+    assert 'data-status="failed"' in page
+    assert "panel action" not in page
 
 
 def test_characters_that_reorder_text_are_spelt_out_in_a_card(chat, model, login):

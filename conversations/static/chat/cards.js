@@ -5,12 +5,14 @@ import { refreshSidebar } from "./frame.js";
 
 export const AT_WORK = '.call:is([data-status="queued"], [data-status="running"])';
 
-/** Put a card in place of its older self, or else at the end of `list`. */
+/** Put a card in place of its older self, or else in `list`. */
 export function placeCard(card, list) {
   const { execution, version, status } = card.dataset;
   const old = $(`.call[data-execution="${execution}"]`);
   if (!old) {
-    list?.append(card);
+    // Calls that run side by side report in any order.
+    const next = $$(".call", list).find((other) => other.dataset.created > card.dataset.created);
+    list?.insertBefore(card, next ?? null);
   } else {
     const age = version - old.dataset.version;
     if (age < 0 || (age === 0 && status === old.dataset.status)) return;

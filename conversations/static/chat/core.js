@@ -132,9 +132,9 @@ class PagePart extends HTMLElement {
   async load(changes = {}) {
     const url = (this.#latest = new URL(this.getAttribute("src"), location));
     for (const [name, value] of Object.entries(changes)) if (name) url.searchParams.set(name, value);
+    this.setAttribute("src", url.pathname + url.search); // now, or an overtaking load loses them
     const html = await request(url);
     if (url !== this.#latest) return; // overtaken
-    this.setAttribute("src", url.pathname + url.search);
     if (html !== this.#shown) this.#show(html);
     this.dispatchEvent(new Event("loaded", { bubbles: true }));
   }

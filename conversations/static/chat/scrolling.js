@@ -6,6 +6,7 @@ const scroller = $("#scroller");
 const NEAR = 24;
 let following = true;
 let lastTop = 0;
+let lastHeight = 0;
 
 const gap = () => scroller.scrollHeight - scroller.clientHeight - scroller.scrollTop;
 
@@ -23,10 +24,10 @@ export function keepingPlace(change) {
 
 function noteScroll() {
   const movedUp = scroller.scrollTop < lastTop;
-  // Shrinking content moves the view up too, but leaves it at the very end.
-  if (movedUp && gap() > 1) following = false;
+  // Shrinking content, such as a card that was approved, moves the view up too.
+  if (movedUp && gap() > 1 && scroller.scrollHeight >= lastHeight) following = false;
   else if (scroller.scrollTop > lastTop && gap() < NEAR) following = true;
-  lastTop = scroller.scrollTop;
+  [lastTop, lastHeight] = [scroller.scrollTop, scroller.scrollHeight];
   $("#to-end").hidden = following || gap() < NEAR;
 }
 
