@@ -61,8 +61,8 @@ def create_schedule(
     | None = None,
     key: list[str] | None = None,
 ) -> Arguments:
-    """By cron (L, 1#2 work) or once. Runs one of: query (best; SQL with relative dates, or a
-    result_id), prompt, action {tool,arguments}. key: columns that identify a new row."""
+    """By cron (L, 1#2 work) or once. One of: query (best: SQL with relative dates, result_id or
+    saved name), prompt, action {tool,arguments}. The user gets each result. key: id columns."""
     schedule = Schedule(user=context.user)
     proposals.save(context, schedule, Proposal(**context.execution.arguments))
     return _confirmation(schedule)
@@ -80,6 +80,20 @@ def list_schedules(context: Context, id: Id | None = None) -> Arguments:
     return _beat_warning() | _overview(schedule) | {"runs": runs, "task": task}
 
 
+def _edit_card(context: Context, schedule: Schedule, changes: Proposal) -> Card:
+    definition, before = _definition(schedule), _in_words(schedule)
+    card = proposals.card(context, schedule, changes, _("Change the schedule “%(name)s”"))
+    after = _in_words(schedule)
+    replaced = [(_("%s (before)") % pair[0], pair[1]) for pair in before if pair not in after]
+    details = [*card.details, *replaced]
+    return replace(card, details=details, frozen=card.frozen | {"before": definition})
+
+
+def _in_words(schedule: Schedule) -> presenting.Details:
+    timing = presenting.timing(schedule, [])
+    return [(_("Name"), schedule.name), *timing, *presenting.contents(schedule)]
+
+
 def _change_card(
     context: Context, id: int, do: Verb, changes: Proposal | None, due_at: datetime | None
 ) -> Card:
@@ -87,8 +101,7 @@ def _change_card(
     if (do == "edit") != (changes is not None) or (due_at and do != "repeat"):
         raise ToolError("invalid_arguments", "changes goes with edit, and due_at with repeat.")
     if changes:
-        card = proposals.card(context, schedule, changes, _("Change the schedule “%(name)s”"))
-        return replace(card, frozen=card.frozen | {"before": _definition(_own(context, id))})
+        return _edit_card(context, schedule, changes)
     summary = {
         "pause": _("Pause “%(name)s”"),
         "resume": _("Resume “%(name)s”"),

@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy
 
 from scheduling import calls, wording
 from scheduling.models import Schedule
+from tools.sql.models import SavedQuery
 from tools.values import to_json
 
 Details = list[tuple[str, str]]
@@ -29,7 +30,7 @@ def contents(schedule: Schedule) -> Details:
     if schedule.alert != Schedule.Alert.ALWAYS:
         details.append((_("Reports"), schedule.get_alert_display()))
     if schedule.alert == Schedule.Alert.NEW_ROWS:
-        details.append((_("Rows are told apart by"), ", ".join(schedule.key) or _("all columns")))
+        details.append((_("Rows identified by"), ", ".join(schedule.key) or _("all columns")))
     if schedule.target:
         details.append((_("Delivered to"), schedule.target.name))
     return details
@@ -46,7 +47,10 @@ def _task(schedule: Schedule) -> Details:
         details += [(_("Source"), arguments["source"])] if arguments.get("source") else []
     else:
         given = (f"{name} = {value}" for name, value in arguments.get("parameters", {}).items())
-        details = [(_("Saved query"), "\n".join([arguments["name"], *given]))]
+        saved = SavedQuery.objects.filter(name=arguments["name"]).first()
+        details = [
+            (_("Saved query"), "\n".join([saved.title if saved else arguments["name"], *given]))
+        ]
     if schedule.cron and (dates := calls.fixed_dates(schedule.call)):
         details.append((_("The same in every run"), ", ".join(dates)))
     return details

@@ -6,6 +6,7 @@ from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext as _
 
 from scheduling import actions, presenting, wording
 from scheduling.models import UNFINISHED, Heartbeat, Run, Schedule
@@ -50,9 +51,17 @@ def _panel(schedule: Schedule, runs: list[Run]) -> dict[str, Any]:
     return words | {
         "schedule": schedule,
         "tone": TONES.get(schedule.state),
+        "caution": _caution(schedule),
         "busy": any(run.status in UNFINISHED for run in runs),
         "runs": [
             (run, wording.moment(run.due_at, schedule.timezone), TONES.get(run.status))
             for run in runs
         ],
     }
+
+
+def _caution(schedule: Schedule) -> str:
+    """Asked before a run by hand that others will notice."""
+    if schedule.kind == Schedule.Kind.ACTION:
+        return _("This does the action again, for real. Go on?")
+    return _("This sends the result to “%s”. Go on?") % schedule.target if schedule.target else ""

@@ -20,7 +20,8 @@ def describe(rule: Rule) -> str:
         words = _("Once, on %(time)s") % {"time": moment(rule.run_at, rule.timezone)}
     elif rule.cron:
         fields = CronSim(rule.cron, datetime.min)  # noqa: DTZ901
-        words = f"{_days(fields)} {_times(fields)}"
+        days, times = _days(fields), _times(fields)
+        words = times if len(fields.hours) == 24 and days == _("every day") else f"{days} {times}"
         if len(fields.months) < 12:
             months = _spans(fields.months, lambda month: str(MONTHS[month]))
             words = _("%(rule)s, in %(months)s only") % {"rule": words, "months": months}
@@ -42,6 +43,8 @@ def _times(fields: CronSim) -> str:
     step = 60 // len(minutes)
     if len(minutes) == 60:
         words = _("every minute")
+    elif minutes == [0]:
+        words = _("every hour on the hour")
     elif len(minutes) > 1 and minutes == list(range(0, 60, step)):
         words = _("every %(step)d minutes") % {"step": step}
     else:

@@ -19,6 +19,7 @@ SOURCE = "sample_shop"
 OPERATORS, APPROVERS, CHINA_DESK = "Demo operators", "Demo approvers", "Demo China desk"
 TABLES = ["customers", "products", "orders", "order_items", "refunds", "coupons"]
 IN_CHINA = {"row_filter": "region NOT IN ('Europe', 'North America')", "row_note": "rows in China"}
+STARTERS_FOR_ALL = 3  # the others need tools and tables that the China desk lacks
 
 
 class Account(NamedTuple):
@@ -125,7 +126,7 @@ def _offer_starters(source: Source, knowledge: dict[str, Any], small_model: bool
     for questions in unwanted.values():
         source.starters.filter(question__in=questions).delete()
     for language, questions in wanted.items():
-        for question in questions:
+        for place, question in enumerate(questions):
             starter, new = source.starters.get_or_create(question=question, language=language)
-            if new and not small_model:  # some need tools and tables that the China desk lacks
+            if new and not small_model and place >= STARTERS_FOR_ALL:
                 starter.tables.set(source.tables.filter(name__in=TABLES))

@@ -3,15 +3,14 @@
 import re
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any
 
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
 from conversations import markdown
 from conversations.figures import MARK
+from conversations.page.cells import readable
 from tools.masking import patterns, vault
-from tools.results import cells
 from tools.results.models import Result
 from tools.results.store import visible_rows
 from tools.values import shorten
@@ -79,9 +78,11 @@ class Message:
         """The column names, then the first rows."""
         if not (self.result and self.result.row_count):
             return []
-        names = [blanked(column.name) for column in self.result.columns]
-        rows = [names, *islice(visible_rows(self.result, None), limit)]
-        return [[_cell(value) for value in row] for row in rows]
+        columns = self.result.columns
+        rows = [[blanked(column.name) for column in columns]]
+        for row in islice(visible_rows(self.result, None), limit):
+            rows.append(list(map(readable, columns, row)))
+        return [[shorten(" ".join(text.split()), CELL_LENGTH) for text in row] for row in rows]
 
     def _count(self, shown: int) -> str:
         if self.result is None:
@@ -98,11 +99,10 @@ class Message:
         return _("Showing %(shown)d of %(total)s rows.") % counts
 
     def _signature(self) -> str:
-        return _no_mentions(_("Sent by %(user)s through opsagent") % {"user": self.sender})
-
-
-def _cell(value: Any) -> str:
-    return "" if value is None else shorten(" ".join(cells.as_text(value).split()), CELL_LENGTH)
+        words = _("Sent by %(user)s through opsagent")
+        if limits := self.result and self.result.query.get("row_limits"):
+            words = _("Sent through opsagent by %(user)s, whose rights cover only %(limits)s")
+        return _no_mentions(words % {"user": self.sender, "limits": limits})
 
 
 def _no_mentions(text: str) -> str:

@@ -28,6 +28,7 @@ def test_the_demo_goes_from_an_empty_home_to_an_answer_in_the_browser(tmp_path, 
 
         [answered] = [request for request in model.requests if request.tool_messages]
         assert "label is damaged" in answered.result["state"]
+        assert {"run_sql", "calculate", "create_schedule"} <= set(answered.tools)
         assert "already running" in site.manage("demo", check=False).stderr
 
         page.close()

@@ -7,8 +7,11 @@ from django.utils import timezone
 from opsagent.accounts.models import User
 from opsagent.demo import install, shop
 from opsagent.demo.shop import generate
+from scheduling.delivery.message import Message
 from tests.support.chat import call_tool
+from tools.results.models import Result
 from tools.sql.models import SavedQuery, Starter, Term
+from tools.sql.starters import starters_for
 
 
 def output(execution):
@@ -48,13 +51,21 @@ def test_every_gold_query_of_the_evaluation_set_has_an_answer(demo):
             assert output(gold)["rows"][0][-1], question["id"]
 
 
-def test_the_china_desk_is_told_that_it_cannot_see_europe(demo):
+def test_the_china_desk_is_told_that_it_cannot_see_europe(demo, login):
     sql = "SELECT count(*) FROM customers WHERE region = 'Europe'"
 
     assert output(call_tool(demo["operator"], "run_sql", sql=sql))["rows"] != [[0]]
     limited = output(call_tool(demo["regional"], "run_sql", sql=sql))
     assert limited["rows"] == [[0]]
     assert "China" in limited["restricted"]
+    table = login(demo["regional"]).get(f"/parts/results/{limited['result_id']}/")
+    assert "Your rights cover only rows in China" in table.text
+    delivery = Message("Europe", "", "regional", Result.objects.get(pk=limited["result_id"]))
+    assert "cover only rows in China" in delivery.plain(2000)
+
+
+def test_the_china_desk_has_the_starters_that_its_rights_allow(demo):
+    assert starters_for(demo["regional"]) == starters_for(demo["operator"])[:3]
 
 
 def test_the_model_sees_no_name_phone_or_mail(demo):

@@ -45,9 +45,11 @@ def test_a_schedule_made_in_the_browser_fires_in_embedded_mode(
     page.get_by_text("Delivered", exact=True).wait_for()
     page.get_by_role("button", name="Pause").click()
     page.get_by_text("Paused").wait_for()
+    questions = []
+    page.on("dialog", lambda question: (questions.append(question.message), question.accept()))
     page.get_by_role("button", name="Run now").click()
     expect(page.get_by_text("Succeeded")).to_have_count(2, timeout=90_000)
     assert len(mailbox.mails) == 2
-    page.on("dialog", lambda question: question.accept())
+    assert questions == ["This sends the result to “mail”. Go on?"]
     page.get_by_role("button", name="Delete").click()
     page.get_by_text("You have no schedules yet").wait_for()

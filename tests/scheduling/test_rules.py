@@ -109,7 +109,8 @@ def test_bad_rules_are_refused(rule, code):
         ("0 9 1-31 * 1", "Every day at 09:00"),
         ("0 9,18 L 1 *", "On the last day of the month at 09:00, 18:00, in January only"),
         ("*/15 9-17 * * *", "Every day every 15 minutes during 09:00–17:59"),
-        ("*/45 * * * *", "Every day at minute 0, 45 of each hour"),
+        ("*/45 * * * *", "At minute 0, 45 of each hour"),
+        ("0 * * * *", "Every hour on the hour"),
     ],
 )
 def test_rule_in_words(cron, words):

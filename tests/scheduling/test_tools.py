@@ -135,6 +135,7 @@ def test_moving_one_to_new_york_and_pausing_the_rest(user, travel):
     pause = change(user, other, "pause")
 
     assert (edit.decided_by, pause.status, pause.decided_by) == ("mei", "succeeded", "")
+    assert list(edit.card["details"][-1]) == ["When (before)", "Every day at 09:00 (Asia/Shanghai)"]
     first, second = json.loads(call_tool(user, "list_schedules").output)["schedules"]
     assert (first["next"], second["status"]) == ("2027-03-01T09:00:00-05:00", "paused")
 
