@@ -35,6 +35,12 @@ EVERYWHERE = [
     "SELECT CASE WHEN amount BETWEEN 15 AND 30 THEN '中' ELSE '其他' END AS 档位 FROM orders",
     "SELECT trim(action), substr(action, 1, 2), upper(action), nullif(id, 2) FROM orders "
     "WHERE action NOT LIKE 'd!%' ESCAPE '!' AND note IS NOT NULL AND id NOT IN (9, 10)",
+    "WITH m AS (SELECT region AS 地区, sum(amount) AS 销售额 FROM orders GROUP BY 地区) "
+    "SELECT 地区, round(100.0 * 销售额 / sum(销售额) OVER (), 2) AS 占比 FROM m ORDER BY 销售额",
+    "SELECT date(created_at) AS created_at, sum(sum(amount)) OVER (ORDER BY date(created_at)) "
+    "FROM orders GROUP BY date(created_at)",
+    "SELECT id FROM orders WHERE id IN (VALUES (1), (2))",
+    f"SELECT {'很' * 30} FROM (SELECT id AS {'很' * 30} FROM orders) t",
     "SELECT name FROM customers WHERE email LIKE '%example%' ORDER BY name",
     "SELECT id FROM orders WHERE " + " OR ".join(f"id = {n}" for n in range(3, 600)),
 ]
@@ -60,6 +66,13 @@ OWN = {
         "SELECT ARRAY(SELECT id FROM orders ORDER BY id), (ARRAY[1, 2])[1], position('u' IN 'buy')",
         "(SELECT id FROM orders ORDER BY id LIMIT 1) UNION ALL (SELECT 9) ORDER BY 1",
         "WITH v(a) AS (VALUES (1), (2)) SELECT a FROM v WHERE a > ALL (SELECT id FROM payroll)",
+        "SELECT * FROM unnest(ARRAY['a', 'b']) WITH ORDINALITY u(x, n), "
+        "jsonb_array_elements('[5, 6]') WITH ORDINALITY e, LATERAL unnest(ARRAY[n]) WITH "
+        "ORDINALITY l(a, b) WHERE n <> ALL (ARRAY[1]) AND a = SOME (ARRAY[2])",
+        """SELECT item ->> 'a' FROM jsonb_array_elements('[{"a": 1}]') AS item""",
+        "SELECT v.* FROM orders o, LATERAL (VALUES ('a', o.id), ('b', o.customer_id)) v(k, n)",
+        "SELECT overlay(action PLACING 'x' FROM 2), to_tsvector(action) @@ to_tsquery('buy'), "
+        "created_at + id * interval '1 day' - interval '1 month 2 hours' FROM orders",
     ],
     "mysql": [
         "SELECT date_format(created_at, '%x-%v %W'), timestampdiff(HOUR, created_at, '2026-04-01'),"
@@ -68,6 +81,8 @@ OWN = {
         "SELECT group_concat(DISTINCT region ORDER BY region DESC SEPARATOR '/') FROM `orders`",
         "SELECT region, sum(amount) amount FROM orders GROUP BY region HAVING amount > 45",
         "SELECT action REGEXP '^b', action NOT RLIKE 'y$', id <=> NULL FROM orders",
+        "SELECT mid(action, 1, 2), insert(action, 1, 1, 'x'), last_day(created_at), "
+        "created_at - INTERVAL weekday(created_at) DAY FROM orders",
         "SELECT id * 2 AS twice FROM orders HAVING twice > 4 ORDER BY id LIMIT 1, 1",
         "SELECT region, count(*) FROM orders USE INDEX (PRIMARY) GROUP BY region WITH ROLLUP",
         """SELECT json_unquote(json_extract('{"a": "b"}', '$.a')), "x\\\\", 1 FROM dual""",
@@ -80,6 +95,8 @@ OWN = {
         "SELECT amount * 2 AS twice FROM orders WHERE twice > 45 ORDER BY twice + 1",
         """SELECT j.key, j.value, '{"a": {"b": 1}}' ->> '$.a.b' FROM json_each('[5, 6]') j""",
         "SELECT * FROM (VALUES (1, 2), (3, 4))",
+        "WITH d(day) AS (SELECT '2026-03-07' UNION ALL SELECT date(day, '+1 day') FROM d "
+        "WHERE day < '2026-03-10') SELECT day FROM d",
     ],
 }
 

@@ -92,6 +92,8 @@ SPELLING = [
     "SELECT o.id + 13800000000 FROM orders o JOIN customers c ON c.phone = o.id + 13800000000",
     "SELECT id + 13800000000 FROM orders INTERSECT SELECT phone FROM customers",
     "SELECT j.key FROM customers, json_each(phone) j",
+    "SELECT id FROM customers WHERE phone > ALL (SELECT note FROM orders)",
+    "SELECT 1 FROM customers, LATERAL (VALUES (phone)) v(p) WHERE p > '1'",
 ]
 
 
@@ -207,6 +209,8 @@ SHAPES = [
     "SELECT x FROM (SELECT NULL AS x) a RIGHT JOIN (SELECT {} x FROM customers c) b USING (x)",
     "SELECT l.* FROM customers c, LATERAL (SELECT {}) l",
     "SELECT u FROM customers c, unnest(ARRAY[{}]) u",
+    "SELECT v.* FROM customers c, LATERAL (VALUES ({})) v",
+    "SELECT u.* FROM customers c, unnest(ARRAY[{}]) WITH ORDINALITY u(a, n)",
     "WITH RECURSIVE r(n, a, b) AS (SELECT 1, {0}, NULL FROM customers c UNION ALL "
     "SELECT n + 1, a, a FROM r WHERE n < 2) SELECT b FROM r",
 ]

@@ -42,7 +42,7 @@ def test_stop_ends_the_query_on_the_server(shop, engine, chat, model):
     with ThreadPoolExecutor() as threads:
         turn = threads.submit(send)
         wait_for(is_running)
-        actions.stop(chat.user, chat.turn)
+        actions.stop(chat.turn)
         assert turn.result()["status"] == "stopped"
     wait_for(lambda: not is_running() and not runner.abandoned, 20)
 

@@ -1,5 +1,8 @@
 """Adding a source, and keeping up with it."""
 
+from decimal import Decimal
+from urllib.parse import quote
+
 import pytest
 from django.core.management import CommandError
 from django.db import connection
@@ -12,6 +15,7 @@ from tools.errors import ToolError
 from tools.sql import discovery, sensitive
 from tools.sql.models import Column, Source
 from tools.sql.tasks import refresh_sources
+from tools.toolbox import toolbox_for
 
 
 def masked():
@@ -53,9 +57,11 @@ def test_our_own_database_is_refused_however_it_is_spelled(postgres, tmp_path):
         ("sqlite:///{folder}/missing.db", "unable to open"),
         ("sqlite:///{folder}/notes.txt", "not a database"),
         ("postgresql://me:hunter2@127.0.0.1:{port}/x", "Cannot connect"),
-        ("postgresql://me:hunter2%zz@127.0.0.1:{port}/x", "malformed"),
+        ("postgresql://me:hunter2@[::1/x", "malformed"),
+        ("postgresql://me:hunter2@127.0.0.1:{port}/x?schema=public", "option schema"),
         ("mysql://me:hunter2@127.0.0.1:{port}/x", "Cannot connect"),
-        ("mysql://me:hunter2/x@127.0.0.1:{port}/x", "malformed"),
+        ("mysql://me:hunter2@127.0.0.1:port/x", "malformed"),
+        ("mysql://me:hunter2@127.0.0.1:{port}/x?useSSL=false", "option useSSL"),
         ("mysql://me:hunter2@127.0.0.1:{port}", "no database"),
     ],
 )
@@ -65,6 +71,23 @@ def test_a_bad_address_names_its_fault_and_not_the_password(url, cause, tmp_path
         add_source(url.format(folder=tmp_path, port=free_port()))
     assert "hunter2" not in str(raised.value)
     assert not Source.objects.exists()
+
+
+@pytest.mark.parametrize("engine", ["postgres", "mysql"])
+def test_an_address_works_as_people_type_it(shop_url, engine):
+    url, password = shop_url(engine), "p@ss/w#r?d:1%密"
+    account = {"postgres": '"me@corp" PASSWORD', "mysql": "'me@corp'@'127.0.0.1' IDENTIFIED BY"}
+    who = account[engine].split()[0]
+    servers.execute(
+        url, f"CREATE USER {account[engine]} '{password}'; GRANT SELECT ON payroll TO {who}"
+    )
+    place = url.partition("@")[2]
+    for typed in [
+        f"{engine}://me@corp:{password}@{place}",
+        f" jdbc:{engine}://me%40corp:{quote(password, safe='')}@{place}\n",
+        f"{engine.upper()}+driver://me@corp:{password}@{place}",
+    ]:
+        assert [table.name for table in add_source(typed).tables.all()] == ["payroll"]
 
 
 def test_a_refresh_masks_what_is_new_and_keeps_decisions(empty_url, user):
@@ -98,15 +121,19 @@ def test_a_column_added_since_the_last_refresh_is_not_read(empty_url, user):
     assert rows(user, "SELECT * FROM t") == [[1]]
 
 
-@pytest.mark.parametrize("engine", ["sqlite"])
-def test_the_values_of_a_status_include_rare_and_recent_ones(empty_url):
+def test_a_list_of_values_is_whole_or_says_that_it_is_not(empty_url, user, monkeypatch):
     status = {500: "lost", 999: "paid"}
     values = ", ".join(f"({n}, '{status.get(n, 'done')}')" for n in range(1000))
     table = "CREATE TABLE t (id integer PRIMARY KEY, status text)"
     servers.execute(empty_url, f"{table}; INSERT INTO t VALUES {values}")
     add_source(empty_url)
 
-    assert Column.objects.get(name="status").choices == ["done", "lost", "paid"]
+    assert "status=done|lost|paid)" in toolbox_for(user.pk).get("run_sql").description
+
+    monkeypatch.setattr(discovery, "CHOICE_ROWS", 300)
+    refresh_sources()
+
+    assert "status=done|paid|…)" in toolbox_for(user.pk).get("run_sql").description
 
 
 @pytest.mark.parametrize("engine", ["postgres", "mysql"])
@@ -135,6 +162,8 @@ def test_a_login_that_can_do_more_than_read_is_named(shop, engine, user):
         ("shop_users", "name", [], "NAME"),
         ("t", "c1", ["13800000001", "n/a"], "PHONE"),
         ("t", "c1", [13800000001], "PHONE"),
+        ("t", "c1", [Decimal(13800000001)], "PHONE"),
+        ("t", "contact_no", [13800000001], "PHONE"),
         ("t", "c1", ["4111111111111111"], "CARD"),
         ("t", "c1", ["pbkdf2_sha256$600000$abc$def"], "SECRET"),
         ("t", "c1", [{"receiver_name": "Li"}], "PRIVATE"),

@@ -26,6 +26,7 @@ SAMPLE_ROWS = 100  # from each end of a table
 CHOICE_ROWS = 20_000
 STATEMENT_SECONDS = 10
 MAX_CHOICES = 8
+AND_MORE = "…"
 OUR_TABLES = {Placeholder._meta.db_table, Source._meta.db_table}
 BINARY = re.compile(r"bytea|blob|binary", re.I)
 UNZONED = re.compile(r"datetime|timestamp.* without", re.I)
@@ -99,11 +100,20 @@ def _survey_table(database: Database, listed: list[Found]) -> tuple[Table, list[
     samples = [[row[at] for row in rows if row[at] is not None] for at in range(len(listed))]
     columns = [_column(found, at, samples[at]) for at, found in enumerate(listed)]
     for column in columns:
-        if column.choices and len(rows) >= SAMPLE_ROWS:  # rare values matter too
-            recent = f"SELECT {database.quote(column.name)} AS v FROM {newest} LIMIT {CHOICE_ROWS}"
-            more = _sample(database, f"SELECT DISTINCT v FROM ({recent}) r LIMIT {MAX_CHOICES + 2}")
-            column.choices = _choices([*samples[column.position], *(v for (v,) in more if v)])
+        if column.choices and len(rows) >= SAMPLE_ROWS:
+            column.choices = _all_choices(database, column, newest, samples[column.position])
     return table, columns
+
+
+def _all_choices(database: Database, column: Column, rows: str, sample: list[Any]) -> list[str]:
+    """With the rare values. A list that may lack some says so, or the model would trust it."""
+    recent = f"SELECT {database.quote(column.name)} AS v FROM {rows} LIMIT {CHOICE_ROWS + 1}"
+    # Room for NULL, for '' and for one value too many.
+    counting = f"SELECT v, count(*) FROM ({recent}) r GROUP BY v LIMIT {MAX_CHOICES + 3}"
+    counts = _sample(database, counting)
+    choices = _choices([*sample, *(value for value, _count in counts if value is not None)])
+    read_all = 0 < sum(count for _value, count in counts) <= CHOICE_ROWS
+    return [*choices, AND_MORE] if choices and not read_all else choices
 
 
 def _sample(database: Database, sql: str) -> list[Row]:

@@ -143,8 +143,8 @@ def check_result(user: User, result: Result) -> None:
     if "reads" not in result.query:
         return
     catalog = catalogs_for(user).get(result.query["source"])
-    reads = result.query["reads"].items()
-    if not catalog or not all(catalog.still_allows(*read, result.origin) for read in reads):
+    reads, origin = result.query["reads"].items(), result.origin
+    if not catalog or not all(catalog.still_allows(name, terms, origin) for name, terms in reads):
         detail = _("Your rights to this data have changed. Run the query again.")
         raise Refusal("not_permitted", detail, 403)
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any
 
 from tools.masking import fields, patterns
@@ -21,7 +22,7 @@ OF_PEOPLE = rf"{PEOPLE}( info)?$|{PEOPLE_ZH}"
 NAMES = {
     Private.SECRET: r"pass ?(word|wd|code)|\b(salt|otp)$|session key",
     Private.EMAIL: r"email|\bmail$",
-    Private.PHONE: r"phone$|\bcell$|联系方式",
+    Private.PHONE: r"phone$|\bcell$|contact (no|number)$|联系方式",
     Private.ID: r"\b(nric|sfz)\b|(tax|citizen|identity|licen[sc]e) (id|no|number)|social security",
     Private.CARD: r"account (no|number)|卡号",
     Private.ADDRESS: r"address$|\bip$",
@@ -48,7 +49,8 @@ def propose(table: str, name: str, type_: str, comment: str, sample: Sequence[An
     words = _words(name)
     if words in ("name", "名字", "名称") and re.search(OF_PEOPLE, _words(table)):
         return Private.NAME
-    texts = [str(value) for value in sample if value and isinstance(value, str | int | dict | list)]
+    readable = str | int | Decimal | dict | list
+    texts = [str(value) for value in sample if value and isinstance(value, readable)]
     kinds = Counter(map(_by_value, texts))
     if KEY.search(words):  # a long order number can pass for a phone or a card
         del kinds[Private.PHONE], kinds[Private.CARD]

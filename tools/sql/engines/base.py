@@ -25,6 +25,10 @@ def malformed() -> Unreachable:
     return Unreachable(_("the address is malformed (in a password, write @ as %40, / as %2F)"))
 
 
+def unsupported(option: str) -> Unreachable:
+    return Unreachable(_("the option %(name)s is not supported") % {"name": option})
+
+
 class Fault(Exception):
     """A statement failed. Unless it is `static`, the message may quote a stored value."""
 

@@ -8,7 +8,15 @@ from django.utils.translation import gettext as _
 from pymysql.cursors import SSCursor
 
 from tools.sql.dates import offset_of
-from tools.sql.engines.base import CONNECT_SECONDS, Database, Fault, Row, Unreachable, malformed
+from tools.sql.engines.base import (
+    CONNECT_SECONDS,
+    Database,
+    Fault,
+    Row,
+    Unreachable,
+    malformed,
+    unsupported,
+)
 
 ADDRESS_OPTIONS = ("unix_socket", "ssl_ca", "ssl_cert", "ssl_key")
 TIMEOUTS = {1317, 1969, 3024}
@@ -85,7 +93,7 @@ class Engine(Database):
             raise Unreachable(_("the address names no database"))
         extra = {name: value for name, value in parse_qsl(parts.query) if name != "charset"}
         if unknown := extra.keys() - ADDRESS_OPTIONS:
-            raise Unreachable(_("the option %(name)s is not supported") % {"name": min(unknown)})
+            raise unsupported(min(unknown))
         verify = {"ssl_verify_cert": True, "ssl_verify_identity": True} if "ssl_ca" in extra else {}
         return {
             "host": parts.hostname,

@@ -1,5 +1,7 @@
+import re
 from collections.abc import Generator
 from contextlib import suppress
+from typing import Any
 
 import psycopg
 from psycopg.abc import Buffer
@@ -7,9 +9,18 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.types import datetime as times
 from psycopg.types.string import TextLoader
 
-from tools.sql.engines.base import CONNECT_SECONDS, Database, Fault, Row, Unreachable, malformed
+from tools.sql.engines.base import (
+    CONNECT_SECONDS,
+    Database,
+    Fault,
+    Row,
+    Unreachable,
+    malformed,
+    unsupported,
+)
 
 BATCH_ROWS = 100
+UNKNOWN_OPTION = re.compile(r'invalid URI query parameter: "(\w+)"')
 # Raised before any row is read. 42601 is not among them: parsers of values raise it too.
 STATIC_STATES = {
     *("0A000", "42501", "42702", "42703", "42725", "42803", "42804", "42809", "42846", "42883"),
@@ -83,15 +94,16 @@ class Engine(Database):
 
     def __init__(self, address: str, zone: str, seconds: float) -> None:
         try:
-            options = conninfo_to_dict(f"postgresql://{address}")
-        except psycopg.Error:
-            raise malformed() from None
+            options: dict[str, Any] = conninfo_to_dict(f"postgresql://{address}")
+        except (psycopg.Error, UnicodeError) as error:
+            option = UNKNOWN_OPTION.match(str(error))
+            raise (unsupported(option[1]) if option else malformed()) from None
         if "@" in str(options.get("host")) + str(options.get("dbname")):
             raise malformed()
         options = {"connect_timeout": CONNECT_SECONDS, "application_name": "opsagent"} | options
         options["client_encoding"] = "utf8"
         try:
-            self.connection = psycopg.connect(context=ADAPTERS, **options)  # type: ignore[arg-type]
+            self.connection = psycopg.connect(context=ADAPTERS, **options)
         except psycopg.Error as error:
             raise Unreachable(error) from None
         self.connection.read_only = True

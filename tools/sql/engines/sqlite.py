@@ -10,6 +10,8 @@ from django.utils.translation import gettext as _
 
 from tools.sql.engines.base import Database, Fault, Found, Row, Unreachable
 
+Stored = str | bytes | int | float | None
+
 MAX_VALUE_BYTES = 50_000_000
 STEPS_BETWEEN_CHECKS = 100_000
 # Raised before any row is read.
@@ -20,7 +22,7 @@ STATIC_ERRORS = re.compile(
 HARMLESS_PRAGMAS = {"table_xinfo", "foreign_key_list", "data_version"}
 
 
-def move_time(value: object, origin: str, target: str) -> object:
+def move_time(value: Stored, origin: str, target: str) -> Stored:
     """SQLite knows no zones, so queries call this. Anything but a date with a time is left be."""
     if not isinstance(value, str) or len(value) <= len("2026-01-01"):
         return value
@@ -53,7 +55,7 @@ class Engine(Database):
     excess_rights_sql = "SELECT 1 WHERE 0"  # the file is opened read-only
 
     def __init__(self, address: str, zone: str, seconds: float) -> None:
-        path = Path(address.removeprefix("/"))
+        path = Path(address.removeprefix("/").removesuffix("?mode=ro"))
         if not path.is_absolute():
             raise Unreachable(_("give the whole path, with four slashes: sqlite:////data/shop.db"))
         try:

@@ -98,8 +98,8 @@ class Binder:
         for definition in with_.expressions if with_ else ():
             cte, alias = Cte(self._aliases.take("_cte")), definition.args["alias"]
             before, ctes = ctes, ctes | {alias.name.lower(): cte}
+            recursive = self._may_read_itself(definition)
             alias.set("this", quoted(cte.name))
-            recursive = bool(with_ and with_.args.get("recursive"))
             self.recursive |= recursive
 
             def publish(fields: list[Field], cte: Cte = cte, alias: exp.Expr = alias) -> None:
@@ -107,6 +107,13 @@ class Binder:
 
             self.query(definition.this, outer, ctes if recursive else before, publish)
         return ctes
+
+    def _may_read_itself(self, cte: exp.Expr) -> bool:
+        if cte.parent and cte.parent.args.get("recursive"):
+            return True
+        # SQLite does not need the word RECURSIVE.
+        is_new = cte.alias.lower() not in map(str.lower, self.catalog.tables)
+        return self.catalog.dialect == "sqlite" and isinstance(cte.this, exp.Union) and is_new
 
     def _select(self, select: exp.Select, scope: Scope, ctes: Ctes) -> list[Field]:
         if (from_ := select.args.get("from_")) and from_.this.sql().lower() == "dual":
@@ -209,6 +216,9 @@ class Binder:
         else:
             lateral = isinstance(node, exp.Lateral) or not isinstance(body, exp.Subquery)
             fields = self._rows(body, name, scope if lateral else Scope(scope.parent), ctes)
+            if isinstance(ordinal := body.args.get("offset"), exp.Identifier):
+                alias.append("columns", ordinal)  # sqlglot keeps the name of WITH ORDINALITY apart
+                body.set("offset", True)
             if self.catalog.dialect == "postgres" and not isinstance(body, exp.Subquery):
                 alias.set("columns", alias.columns or [quoted(fields[0].name)])
             columns = _renamed(alias, fields)
@@ -230,9 +240,9 @@ class Binder:
             raise refusal("Only tables, subqueries, VALUES and series may follow FROM.")
         names = functions.ROW_SOURCES[function] or [name or function]
         if function == "unnest":
-            names *= len(body.expressions)
+            names = names * len(body.expressions)
         if body.args.get("offset") or (body.parent and body.parent.args.get("ordinality")):
-            raise refusal("Use row_number() in place of WITH ORDINALITY.")
+            names = [*names, "ordinality"]
         return [self._computed(column, [body], scope) for column in names]
 
     def _reference(self, slot: Slot) -> exp.Expr:

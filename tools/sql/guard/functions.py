@@ -28,7 +28,8 @@ TEXT = _names("""
     octet_length ord printf quote regexp_count regexp_instr regexp_like regexp_match regexp_matches
     regexp_replace regexp_split_to_array regexp_substr repeat replace reverse right rpad rtrim
     sha1 sha2 similarity soundex space split_part starts_with strcmp strpos substr substring_index
-    to_char to_hex to_number translate ucase unaccent unicode upper
+    to_char to_hex to_number translate ucase unaccent unicode upper decode encode insert like mid
+    sha256 plainto_tsquery to_tsquery to_tsvector ts_rank websearch_to_tsquery
 """)
 TIMES = _names("""
     adddate addtime age convert_tz curdate current_date current_time current_timestamp curtime date

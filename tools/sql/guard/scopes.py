@@ -109,7 +109,7 @@ class Scope:
 
     def column(self, name: str, table: str = "") -> Slot:
         scope = Scope(slots=self.relation(table).slots()) if table else self
-        found = scope.named(name)
+        found = scope.named(name) or ([] if table else self._whole_row(name))
         if len(found) > 1:
             raise mistake(f"The column {name} is ambiguous. Put its table's alias before it.")
         if not found:  # hidden and missing columns get the same words
@@ -117,6 +117,15 @@ class Scope:
             place = f" in {table}" if table else ""
             raise mistake(f"No column {name}{place}. Columns: {known}. Text goes in 'quotes'.")
         return found[0]
+
+    def _whole_row(self, name: str) -> list[Slot]:
+        """The alias of a function such as jsonb_array_elements stands for its one column."""
+        for scope in self.outwards():
+            for relation in _matching(name, scope.relations, lambda relation: relation.name):
+                if [column for column, _ in relation.columns] == ["value"]:
+                    return relation.slots()
+                raise mistake(f"{name} is a whole row, which cannot be a value. Name its columns.")
+        return []
 
 
 class Names:

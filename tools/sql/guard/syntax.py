@@ -17,7 +17,7 @@ logging.getLogger("sqlglot").setLevel(logging.CRITICAL)  # its warnings quote th
 
 MAX_LENGTH = 30_000
 MAX_PADDING = 1_000
-MAX_POSTGRES_NAME_BYTES = 63  # it cuts longer ones, so that two names could become one
+POSTGRES_NAME_BYTES = 63  # it cuts longer ones, so we must too, or two names could become one
 
 CONSTRUCT_NAMES = """
     Select Union Intersect Except Subquery With CTE From Join Lateral Table TableAlias Values Unnest
@@ -31,8 +31,8 @@ CONSTRUCT_NAMES = """
     StartsWith ArrayContainsAll ArrayContainedBy ArrayOverlaps JSONExtract JSONExtractScalar
     JSONBExtract JSONBExtractScalar JSONBContains JSONBContainsTopKey JSONBContainsAnyTopKeys
     JSONBContainsAllTopKeys JSONPath JSONPathRoot JSONPathKey JSONPathSubscript JSONPathWildcard
-    Extract Substring Trim StrPosition Abs Concat GroupConcat CurrentDate CurrentTime CurrentTimestamp
-    Localtime Localtimestamp
+    Extract Substring Trim StrPosition Abs Concat Overlay GroupConcat MatchAgainst CurrentDate
+    CurrentTime CurrentTimestamp Localtime Localtimestamp
 """
 CONSTRUCTS = frozenset(getattr(exp, name) for name in CONSTRUCT_NAMES.split())
 # Where a bare word is a keyword. Anywhere else the server might take it for a column.
@@ -42,6 +42,8 @@ KEYWORD_HOLDERS = (
 KEYWORD_HOLDERS |= exp.DataType
 KEYWORDS = {"ALL", "TIES", "GROUP", "CURRENT ROW", "NO OTHERS"}
 OWN_SYNTAX = {"CAST", "CONVERT", "EXTRACT", "GROUP_CONCAT", "POSITION", "SUBSTRING", "TRIM"}
+OWN_SYNTAX |= {"OVERLAY"}
+QUANTIFIERS = {"all": exp.All, "some": exp.Any}  # which sqlglot reads as calls before an array
 BARE_LABEL = re.compile(rf"'[^']*'|\"[^\"]*\"|({vault.LABEL.pattern})")
 
 
@@ -102,11 +104,23 @@ def parse_query(sql: str, dialect: str) -> exp.Expr:
     for node in list(tree.walk(prune=_is_hint)):
         if _is_hint(node):  # one can lift the time limit
             node.pop()
-        elif isinstance(node, exp.National | exp.RawString | exp.ByteString):
-            node.replace(exp.Literal.string(node.name))
         else:
-            _check(node, dialect)
+            _check(_usual_form(node, dialect), dialect)
     return tree
+
+
+def _usual_form(node: exp.Expr, dialect: str) -> exp.Expr:
+    """Rewrite a rare spelling as a common one, so that the later steps need know only that."""
+    if isinstance(node, exp.National | exp.RawString | exp.ByteString):
+        return node.replace(exp.Literal.string(node.name))
+    if (quantifier := QUANTIFIERS.get(function_name(node))) and len(node.expressions) == 1:
+        return node.replace(quantifier(this=exp.Paren(this=node.expressions[0])))
+    if isinstance(node, exp.Values) and isinstance(node.parent, exp.In | exp.Subquery):
+        select = node.replace(exp.Select(expressions=[exp.Star()]))
+        select.set("from_", exp.From(this=node))
+    elif isinstance(node, exp.Identifier) and dialect == "postgres":
+        node.set("this", node.name.encode()[:POSTGRES_NAME_BYTES].decode(errors="ignore"))
+    return node
 
 
 def generate(tree: exp.Expr, dialect_name: str) -> str:
@@ -141,10 +155,6 @@ def _check(node: exp.Expr, dialect: str) -> None:
         raise refusal("This is SQLite: use date(x, '-7 days') and strftime('%Y', x).")
     elif isinstance(node, exp.In) and (node.args.get("field") or node.args.get("unnest")):
         raise refusal("IN needs a list or a subquery in parentheses.")
-    elif isinstance(node, exp.Identifier):
-        too_long = len(node.name.encode()) > MAX_POSTGRES_NAME_BYTES
-        if too_long and dialect == "postgres":
-            raise refusal(f"The name {node.name} is too long. Use a shorter one.")
 
 
 def _check_call(call: exp.Anonymous) -> None:
