@@ -67,6 +67,7 @@ def test_a_saved_query_takes_typed_parameters_and_relative_dates(sales, user):
 
     assert run(region="CN") == [[10.5]]
     assert run(region="CN", day="today-2d", least=30) == [[30]]
+    assert run(region="CN", day="昨天", least="-1,000.5") == [[10.5]]
     assert run(region="' OR 1 = 1 --") == [[None]]
 
 

@@ -88,6 +88,17 @@ def test_every_type_survives(empty_url, user, login):
 
 
 @pytest.mark.parametrize("engine", ["postgres"])
+def test_intervals_keep_their_months_and_sort_by_length(shop, user, login):
+    ascending = ["-1 days +02:00:00", "09:00:00", "2 days", "10 days 01:00:00", "1 mon -1 days"]
+    ascending += ["1 mon", "11 mons", "1 year 2 mons 3 days"]
+    sql = f"SELECT x::interval FROM unnest(ARRAY{sorted(ascending)}) x"
+
+    page = login(user).get(f"/api/results/{told(user, sql)['result_id']}/?sort=0").json()
+
+    assert [cell for [cell] in page["rows"]] == ascending
+
+
+@pytest.mark.parametrize("engine", ["postgres"])
 def test_the_model_gets_the_true_count_and_a_bounded_preview(shop, user):
     huge = "(SELECT string_agg(repeat('word ', 1000), '') FROM generate_series(1, 400))"
     result = told(

@@ -84,6 +84,8 @@ def test_a_moved_time_still_uses_its_index(empty_url, user):
         ("next_month_start - 1d", "2026-05-31"),
         ("today-3m", "2026-02-28"),
         ("2026/5/1", "2026-05-01"),
+        ("２０２６－５－１", "2026-05-01"),
+        ("前天", "2026-05-29"),
     ],
 )
 def test_relative_dates(text, meant):

@@ -8,10 +8,18 @@ from decimal import Decimal
 from typing import Any
 from uuid import UUID
 
+from django.utils.dateparse import parse_duration
+
 from tools.values import to_json
 
 MAX_EXACT_INTEGER = 2**53  # JavaScript rounds anything larger
 NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e[+-]\d+)?", re.ASCII)
+MONTHS = re.compile(r"(?:(-?\d+) years? ?)?(?:([+-]?\d+) mons? ?)?")
+
+
+class Interval(str):
+    """As PostgreSQL writes it. A timedelta would turn its months into 30 days."""
+
 
 TYPE_NAMES: dict[type, str] = {
     bool: "boolean",
@@ -22,6 +30,7 @@ TYPE_NAMES: dict[type, str] = {
     date: "date",
     time: "time",
     timedelta: "interval",
+    Interval: "interval",
     UUID: "uuid",
     bytes: "binary",
     memoryview: "binary",
@@ -82,6 +91,13 @@ def as_moment(cell: Any) -> datetime | None:
         return datetime.fromisoformat(cell) if str(cell)[4:5] == "-" else None
     except (TypeError, ValueError):
         return None
+
+
+def as_seconds(cell: str) -> float | None:
+    """About how long an interval is, for sorting."""
+    months, rest = MONTHS.findall(cell)[0], parse_duration(MONTHS.sub("", cell).replace("+", ""))
+    days = sum(int(count or 0) * length for count, length in zip(months, (360, 30), strict=True))
+    return None if rest is None else days * 86_400 + rest.total_seconds()
 
 
 def as_text(cell: Any) -> str:

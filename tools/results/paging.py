@@ -6,7 +6,6 @@ from datetime import UTC
 from itertools import islice
 from typing import Any
 
-from django.utils.dateparse import parse_duration
 from django.utils.translation import gettext as _
 from pydantic_core import to_json
 
@@ -75,7 +74,7 @@ def _sort_key(column: Column, cell: Any) -> Any:
     if column.numeric:
         return cell if not isinstance(cell, str) else cells.as_number(cell)
     if column.type == "interval":
-        return parse_duration(cell)
+        return cells.as_seconds(cell)
     if column.type == "datetime" and (moment := cells.as_moment(cell)):
         return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
     # GB 18030 has the everyday Chinese characters in the order of their pinyin.

@@ -2,11 +2,13 @@
 
 import re
 from datetime import date, datetime, timedelta
+from unicodedata import normalize
 from zoneinfo import ZoneInfo
 
 from dateutil.relativedelta import relativedelta
 
 RELATIVE = re.compile(r"(?P<name>[a-z_]+)(?:(?P<count>[+-]\d{1,4})(?P<unit>[dwmy])?)?")
+CHINESE = {"今天": "today", "昨天": "yesterday", "前天": "today-2", "明天": "tomorrow"}
 STEPS = {
     "d": relativedelta(days=1),
     "w": relativedelta(weeks=1),
@@ -38,7 +40,8 @@ def named_dates(today: date) -> dict[str, date]:
 
 def parse_date(text: str, today: date) -> date:
     """An ISO date, or a name with an optional offset. Raises ValueError."""
-    text = text.replace(" ", "").lower().removeprefix(":")
+    text = normalize("NFKC", text).replace(" ", "").lower().removeprefix(":")
+    text = CHINESE.get(text, text)
     if written := re.fullmatch(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?", text):
         return date(*map(int, written.groups()))
     match = RELATIVE.fullmatch(text)

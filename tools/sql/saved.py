@@ -1,10 +1,12 @@
 """Saved queries: which of them a user can run, their parameters, and proposing a new one."""
 
+import re
 from collections.abc import Iterable, Mapping
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
+from unicodedata import normalize
 from uuid import UUID, uuid4
 
 from django.utils import timezone
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 
 MAX_OPEN_PROPOSALS = 50  # from one user
 MAX_DIGITS = 30
+THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 EXAMPLES = {"text": "text", "integer": "12", "number": "12.5", "date": "2026-01-31"}
 
 
@@ -70,7 +73,7 @@ def convert(parameter: Parameter, text: str, today: date) -> str | int | Decimal
             return parse_date(text, today)
         if parameter.type == Parameter.Type.TEXT and text:
             return text
-        number = Decimal(text)
+        number = Decimal(THOUSANDS.sub("", normalize("NFKC", text)))
         if number.is_finite() and abs(number.adjusted()) < MAX_DIGITS:
             if parameter.type == Parameter.Type.NUMBER:
                 return number

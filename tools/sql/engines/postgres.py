@@ -7,8 +7,8 @@ import psycopg
 from psycopg.abc import Buffer
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.types import datetime as times
-from psycopg.types.string import TextLoader
 
+from tools.results.cells import Interval
 from tools.sql.engines.base import (
     CONNECT_SECONDS,
     Database,
@@ -30,7 +30,8 @@ STATIC_STATES = {
 # Local to the transaction, so that they are safe behind a connection pooler.
 SETTINGS = """
 SELECT set_config('TimeZone', %s, true), set_config('statement_timeout', %s, true),
-    set_config('standard_conforming_strings', 'on', true), set_config('DateStyle', 'ISO', true)
+    set_config('standard_conforming_strings', 'on', true), set_config('DateStyle', 'ISO', true),
+    set_config('IntervalStyle', 'postgres', true)
 """
 
 
@@ -47,8 +48,13 @@ def or_text(loader: type[psycopg.adapt.Loader]) -> type[psycopg.adapt.Loader]:
     return Lenient
 
 
+class IntervalLoader(psycopg.adapt.Loader):
+    def load(self, data: Buffer) -> Interval:
+        return Interval(bytes(data).decode())
+
+
 ADAPTERS = psycopg.adapt.AdaptersMap(psycopg.adapters)
-ADAPTERS.register_loader("interval", TextLoader)  # a timedelta would turn months into 30 days
+ADAPTERS.register_loader("interval", IntervalLoader)
 ADAPTERS.register_loader("date", or_text(times.DateLoader))
 ADAPTERS.register_loader("timestamp", or_text(times.TimestampLoader))
 ADAPTERS.register_loader("timestamptz", or_text(times.TimestamptzLoader))
