@@ -43,13 +43,17 @@ class ColumnChoices(forms.ModelMultipleChoiceField):
 
 
 class TableRuleForm(forms.ModelForm):
+    linked: dict[str, str]  # a new rule's grant and table, from the link that led here
+
     class Meta:
         field_classes = {"columns": ColumnChoices}
         widgets = {"row_filter": forms.Textarea({"rows": 3, "cols": 80})}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        for name in self.fields.keys() & {"grant", "table"}:  # the link that led here gave them
+        if self.instance.pk is None:  # Django reads the link for GET, but not for POST
+            self.initial = {**self.initial, **self.linked}
+        for name in self.fields.keys() & {"grant", "table"}:
             self.fields[name].disabled = True
         table = str(self.initial.get("table", self.instance.table_id))
         if field := self.fields.get("columns"):
@@ -84,6 +88,11 @@ class TableRuleAdmin(TestButtonMixin, admin.ModelAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[TableRule]:
         related = ["table", "grant__source", "grant__group"]
         return super().get_queryset(request).select_related(*related)
+
+    def get_form(self, request: Any, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
+        form: Any = super().get_form(request, obj, change, **kwargs)  # a new class for each request
+        form.linked = {name: request.GET.get(name, "") for name in ("grant", "table")}
+        return form
 
     def get_model_perms(self, request: HttpRequest) -> dict[str, bool]:
         return {}  # reached from a data right, not from the index
