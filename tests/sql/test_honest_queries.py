@@ -39,7 +39,6 @@ EVERYWHERE = [
     "SELECT 地区, round(100.0 * 销售额 / sum(销售额) OVER (), 2) AS 占比 FROM m ORDER BY 销售额",
     "SELECT date(created_at) AS created_at, sum(sum(amount)) OVER (ORDER BY date(created_at)) "
     "FROM orders GROUP BY date(created_at)",
-    "SELECT id FROM orders WHERE id IN (VALUES (1), (2))",
     f"SELECT {'很' * 30} FROM (SELECT id AS {'很' * 30} FROM orders) t",
     "SELECT name FROM customers WHERE email LIKE '%example%' ORDER BY name",
     "SELECT id FROM orders WHERE " + " OR ".join(f"id = {n}" for n in range(3, 600)),
@@ -70,6 +69,7 @@ OWN = {
         "jsonb_array_elements('[5, 6]') WITH ORDINALITY e, LATERAL unnest(ARRAY[n]) WITH "
         "ORDINALITY l(a, b) WHERE n <> ALL (ARRAY[1]) AND a = SOME (ARRAY[2])",
         """SELECT item ->> 'a' FROM jsonb_array_elements('[{"a": 1}]') AS item""",
+        "SELECT id FROM orders WHERE id IN (VALUES (1), (2))",
         "SELECT v.* FROM orders o, LATERAL (VALUES ('a', o.id), ('b', o.customer_id)) v(k, n)",
         "SELECT overlay(action PLACING 'x' FROM 2), to_tsvector(action) @@ to_tsquery('buy'), "
         "created_at + id * interval '1 day' - interval '1 month 2 hours' FROM orders",

@@ -1,8 +1,11 @@
 """Limits, Stop, and the values that a result must carry."""
 
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from importlib import import_module
+from threading import Event
 
 import pytest
 from django.db import connection
@@ -10,16 +13,21 @@ from django.db import connection
 from conversations import actions
 from tests.sql import servers
 from tests.sql.shop import add_source, error, rows, told
+from tests.support.chat import call_tool
 from tests.support.model import calls
 from tests.support.waiting import wait_for
+from tools.errors import ToolError
 from tools.executor import runner
+from tools.registry import Context
 from tools.results import store
 from tools.results.models import Result
-from tools.sql import running
+from tools.sql import engines, running
+from tools.sql.rights import catalogs_for
 
 ENDLESS = "SELECT count(*) FROM " + ", ".join(f"orders slow{n}" for n in range(20))
 ACTIVE = {
-    "postgres": "SELECT 1 FROM pg_stat_activity WHERE query LIKE '%slow' || '19%'",
+    "postgres": "SELECT 1 FROM pg_stat_activity WHERE query LIKE 'SELECT COUNT(*)%slow1%' "
+    "AND state = 'active'",
     "mysql": "SELECT 1 FROM information_schema.processlist WHERE info LIKE concat('%slow', '19%')",
 }
 
@@ -45,6 +53,25 @@ def test_stop_ends_the_query_on_the_server(shop, engine, chat, model):
         actions.stop(chat.turn)
         assert turn.result()["status"] == "stopped"
     wait_for(lambda: not is_running() and not runner.abandoned, 20)
+
+
+@pytest.mark.parametrize("engine", ["postgres", "mysql"])
+def test_a_stop_just_before_the_statement_is_not_lost(shop, user, monkeypatch):
+    context = Context(call_tool(user, "current_time"), user)
+    kind = import_module(f"tools.sql.engines.{engines.dialect_of(shop.url)}").Engine
+    stream, cancel, cancelled = kind.stream, kind.cancel, Event()
+
+    def late_stream(self, sql):
+        context.cancel()
+        assert cancelled.wait(30)
+        yield from stream(self, sql)
+
+    monkeypatch.setattr(kind, "cancel", lambda self: (cancel(self), cancelled.set()))
+    monkeypatch.setattr(kind, "stream", late_stream)
+
+    with pytest.raises(ToolError) as raised:
+        running.run(context, catalogs_for(context.user)["shop"], ENDLESS)
+    assert re.search("user request|interrupted$", raised.value.__context__.message)
 
 
 def test_the_time_limit(shop, user, settings):

@@ -1,7 +1,8 @@
 """Running a guarded query and storing its rows."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, contextmanager
+from threading import Event, Thread
 from typing import TYPE_CHECKING, Any
 
 import structlog
@@ -14,13 +15,15 @@ from tools.registry import Context, Output
 from tools.results.preview import preview
 from tools.results.store import store_result
 from tools.sql import engines
-from tools.sql.engines.base import Fault, Row, Unreachable
+from tools.sql.engines.base import Database, Fault, Row, Unreachable
 from tools.sql.rights import Catalog
 
 if TYPE_CHECKING:
     from tools.sql.guard import Query
 
 log = structlog.get_logger()
+
+RECANCEL_SECONDS = 0.5
 
 
 def run(
@@ -45,16 +48,18 @@ def run(
 
     _release(connections["default"])
     try:
-        with engines.connect(source.url, context.user.timezone, settings.QUERY_SECONDS) as database:
-            context.on_cancel(database.cancel)
-            with closing(database.stream(statement)) as rows:
-                result = store_result(
-                    context,
-                    query.columns,
-                    _unless_cancelled(context, rows),
-                    origin=catalog.origin(query.reads),
-                    query=record,
-                )
+        with (
+            engines.connect(source.url, context.user.timezone, settings.QUERY_SECONDS) as database,
+            _cancellable(context, database),
+            closing(database.stream(statement)) as rows,
+        ):
+            result = store_result(
+                context,
+                query.columns,
+                _unless_cancelled(context, rows),
+                origin=catalog.origin(query.reads),
+                query=record,
+            )
     except Unreachable as problem:
         log.warning("source unreachable", source=source.name, reason=problem.detail)
         detail = f"The database {source.name} cannot be reached. An admin can test it."
@@ -65,6 +70,23 @@ def run(
     if limits := _row_limits(query):
         told["restricted"] = f"This user sees only {limits}. Say so: other rows may exist."
     return Output(preview(context, result) | told, result_id=result.pk)
+
+
+@contextmanager
+def _cancellable(context: Context, database: Database) -> Iterator[None]:
+    """A server forgets a cancel that comes just before the statement, so we repeat it."""
+    ended = Event()
+
+    def insist() -> None:
+        while not ended.is_set():
+            database.cancel()
+            ended.wait(RECANCEL_SECONDS)
+
+    context.on_cancel(lambda: Thread(target=insist, daemon=True).start())
+    try:
+        yield
+    finally:
+        ended.set()
 
 
 def _unless_cancelled(context: Context, rows: Iterator[Row]) -> Iterator[Row]:
