@@ -2,11 +2,14 @@
 
 import csv
 import io
+from pathlib import Path
 
+import psutil
 import psycopg
 import pytest
 from django.core.management import call_command
 
+from tests.support.chat import stored_result
 from tests.support.model import calls, says
 
 SQL = """
@@ -52,6 +55,26 @@ def test_a_huge_result_keeps_every_prompt_small(api, model):
     assert model.requests[1].result["row_count"] == 200_000
     assert model.light_requests
     assert all(len(request.text) < 20_000 for request in [*model.requests, *model.light_requests])
+
+
+def test_a_download_waits_for_a_slow_reader(api, site, user):
+    megabytes = 100
+    result_id = stored_result(user, ["text"], [["x"]])
+    folder = Path(site.environment["OPSAGENT_HOME"]) / "exports"
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / f"{result_id}.masked.csv").open("wb") as file:  # as if written earlier
+        file.truncate(megabytes * 2**20)
+    server = psutil.Process(site.processes[-1].pid)
+
+    with api.http.stream("GET", f"/api/results/{result_id}/export.csv") as reply:
+        blocks, received, before, ahead = reply.iter_raw(2**20), 0, server.memory_info().rss, 0
+        for block in blocks:
+            received += len(block)
+            api.http.get("/healthz")
+            ahead = max(ahead, server.memory_info().rss - before)
+
+    assert received == megabytes * 2**20
+    assert ahead < 60 * 2**20
 
 
 def test_a_row_of_every_type_survives_the_whole_way(api, model):

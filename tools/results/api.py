@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, get_args
 
+from django.db import close_old_connections
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
@@ -106,6 +107,7 @@ class Export(FileView):
 
 
 def _blocks(path: Path) -> Iterator[bytes]:
+    close_old_connections()  # a slow reader must not keep one from the pool
     with path.open("rb") as file:
         while block := file.read(export.BLOCK_SIZE):
             yield block

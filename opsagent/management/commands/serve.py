@@ -24,15 +24,15 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
         from daphne.endpoints import build_endpoint_description_strings
-        from daphne.server import Server  # importing it installs Twisted's reactor
 
         from opsagent.asgi import application
+        from opsagent.server import PacedServer
 
         migrations = MigrationExecutor(connection)
         if migrations.migration_plan(migrations.loader.graph.leaf_nodes()):
             raise CommandError("The database is not up to date. Run `opsagent migrate` first.")
         connection.close()
-        server = Server(
+        server = PacedServer(
             application,
             endpoints=build_endpoint_description_strings(host=host, port=port),
             websocket_max_message_size=MAX_FRAME_BYTES,
