@@ -211,7 +211,7 @@ def with_targets(user: User) -> Iterator[Tool]:
 
 def _refuse_untraced_figures(context: Context, text: str) -> None:
     """Only while a model is writing: a run's text was checked when it was approved or answered."""
-    writing = Turn.objects.filter(status="running", planned_call=None)
+    writing = Turn.objects.filter(status="running", planned_call__isnull=True)
     if turn := writing.filter(trace_id=context.execution.trace_id).first():
         checked = figures.check_answer(turn, text, Execution.objects.filter(scope=turn.pk))
         if untraced := [figure["text"] for figure in checked.figures if not figure["supported"]]:
