@@ -36,6 +36,7 @@ def shop_file(tmp_path):
     database = sqlite3.connect(tmp_path / "shop.db", isolation_level=None)
     database.executescript(
         """
+        PRAGMA synchronous = OFF;
         CREATE TABLE orders (id INTEGER, day TEXT, amount REAL, phone TEXT, note TEXT);
         INSERT INTO orders VALUES
             (1, '2027-02-28', 19.5, '13800138000', '<script>x</script> <!channel>'),
