@@ -106,7 +106,7 @@ class Engine(Database):
             raise (unsupported(option[1]) if option else malformed()) from None
         if "@" in str(options.get("host")) + str(options.get("dbname")):
             raise malformed()
-        options = {"connect_timeout": CONNECT_SECONDS, "application_name": "opsagent"} | options
+        options = {"connect_timeout": CONNECT_SECONDS, "application_name": "opsagent", **options}
         options["client_encoding"] = "utf8"
         try:
             self.connection = psycopg.connect(context=ADAPTERS, **options)
