@@ -35,6 +35,7 @@ def test_the_demo_goes_from_an_empty_home_to_an_answer_in_the_browser(tmp_path, 
         demo.send_signal(signal.SIGINT)
         assert demo.wait(60) == 0
         assert not is_listening(site.port)
+        assert '"level": "info"' not in site.log
 
 
 def test_a_taken_port_is_refused_before_any_set_up(tmp_path):

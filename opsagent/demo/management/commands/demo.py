@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import sys
@@ -55,6 +56,7 @@ class Command(BaseCommand):
 
     def serve(self, stack: ExitStack, port: int) -> None:
         """As children, which read the settings afresh and so find the starter model."""
+        os.environ.setdefault("OPSAGENT_LOG_LEVEL", "WARNING")  # or logs bury the passwords
         commands = [["serve", "--port", str(port)]]
         if not settings.EMBEDDED:
             commands += [["worker"], ["beat"]]
