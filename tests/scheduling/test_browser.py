@@ -33,7 +33,7 @@ def test_a_schedule_made_in_the_browser_fires_in_embedded_mode(
     page.get_by_role("button", name="Sign in").click()
 
     page.get_by_label("Your question").fill("每年元旦9点把订单发到邮箱")
-    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Send").click()  # enabled once the scripts have loaded
     page.get_by_role("button", name="Approve").click()
     page.locator("main").get_by_text("好的。").wait_for()
     with closing(sqlite3.connect(site.folder / "home/db.sqlite3", timeout=60)) as ours, ours:
