@@ -31,7 +31,7 @@ def two_calls_then_an_export(request):
             query = calls("run_sql", sql="SELECT SUM(total) AS revenue FROM orders")
             return together(query, calls("current_time"))
         case [rows, _time]:
-            result_id = json.loads(rows["content"])["result_id"]
+            result_id = json.loads(rows)["result_id"]
             return calls("export_result", result_id=result_id, format="csv")
     return says("Revenue is ", "155.")
 
