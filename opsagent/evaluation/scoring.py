@@ -47,7 +47,7 @@ def score(user: User, question: Question, *, name_source: bool) -> Score:
     if turn.status != TurnStatus.COMPLETED:
         verdict = "failed"
     elif last := result.order_by("created_at").last():
-        given, ordered = table_of(last), question.category == "order_by"
+        given, ordered = table_of(last), str(question.category).lower() == "order_by"
         verdict = "correct" if any(matches(g, given, ordered=ordered) for g in gold) else "wrong"
     else:
         verdict = "no query"
