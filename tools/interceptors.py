@@ -1,8 +1,8 @@
 """Checks and records around every call, in the order of settings.TOOL_INTERCEPTORS."""
 
 from dataclasses import replace
-from datetime import timedelta
-from functools import cache
+from datetime import datetime, timedelta
+from functools import cache, lru_cache
 from typing import Any
 
 import structlog
@@ -54,10 +54,15 @@ class RateLimit(Interceptor):
         limit, execution = settings.TOOL_CALLS_PER_MINUTE, context.execution
         if not limit or execution.parent_id:  # a batch counts once
             return
-        since = timezone.now() - timedelta(minutes=1)
-        recent = Execution.objects.filter(user=context.user, created_at__gte=since, parent=None)
-        if recent.count() + execution.position >= limit:
+        earlier = _calls_in_the_minute_before(execution.created_at, context.user.pk)
+        if earlier + execution.position >= limit:
             raise ToolError("rate_limited", f"Over {limit} tool calls a minute. Wait a minute.")
+
+
+@lru_cache(maxsize=64)  # the calls of one round share their time
+def _calls_in_the_minute_before(moment: datetime, user_id: int) -> int:
+    since = moment - timedelta(minutes=1)
+    return Execution.objects.filter(user=user_id, created_at__gte=since, parent=None).count()
 
 
 class SecretScreen(Interceptor):

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from uuid import UUID
 
 import structlog
+from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.db.models import Q
 from django.utils.translation import gettext as _
@@ -56,6 +57,10 @@ class SessionConsumer(AsyncWebsocketConsumer):
         self.writer: asyncio.Task[None] | None = None
         self.loop = asyncio.get_running_loop()
         self.checked_at = 0.0
+
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        # Channels would first visit a thread, to tidy connections that `in_database` looks after.
+        await getattr(self, get_handler_name(message))(message)
 
     async def connect(self) -> None:
         scope: Any = self.scope

@@ -60,9 +60,10 @@ def execute_later(caller: Caller, request: Request) -> Execution:
 def admit(caller: Caller, requests: Sequence[Request]) -> list[Execution]:
     """Decide each call's fate. Call this outside a transaction: a card may use the network."""
     executions: list[Execution] = []
+    now = timezone.now()
     for position, request in enumerate(requests):
         execution = new_execution(caller, request.place, request.tool)
-        execution.position = position
+        execution.position, execution.created_at = position, now
         try:
             if position >= MAX_CALLS_AT_ONCE:
                 raise ToolError("too_many_calls", "Too many calls at once. Use for_each_row.")
