@@ -93,7 +93,7 @@ if _database["ENGINE"].endswith("sqlite3"):
     }
 elif IN_CELERY:  # prefork would close a pool around every task
     _database |= {"CONN_MAX_AGE": 300, "CONN_HEALTH_CHECKS": True}
-else:
+elif {"migrate", "doctor"}.isdisjoint(sys.argv):  # a pool would hide why it cannot connect
     _pool = {"min_size": 1, "max_size": env.int("OPSAGENT_DATABASE_POOL", 20)}
     _database.setdefault("OPTIONS", {})["pool"] = _pool
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

@@ -139,7 +139,8 @@ def _follow_turn(run: Run, turn: Turn) -> None:
         return outcomes.end(run, RunStatus.SKIPPED, Problem("stopped", _("It was stopped.")))
     if turn.error:
         raise Problem(**turn.error)
-    calls = list(Execution.objects.filter(scope=turn.pk, parent=None).order_by("created_at"))
+    made = Execution.objects.filter(scope=turn.pk, parent=None)
+    calls = list(made.order_by("created_at", "position"))
     _check_calls(calls, toolbox_for(run.schedule.user_id))
     if run.schedule.target is None or run.trigger == Run.Trigger.TRIAL:
         return outcomes.succeed(run)

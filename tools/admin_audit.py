@@ -5,7 +5,7 @@ Lists and exports mask those for everybody. A record's own page shows what its v
 
 import json
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, ClassVar
 from uuid import UUID
 
 from django.contrib import admin
@@ -60,7 +60,7 @@ class AuditAdmin(ReadOnlyAdmin):
 
     actions = ["export_csv"]
     ordering = ["-created_at"]
-    date_hierarchy: str | None = "created_at"
+    date_hierarchy: ClassVar[str | None] = "created_at"
     show_facets = admin.ShowFacets.NEVER
 
     class Media:

@@ -36,6 +36,7 @@ GET    /approvals/                                    login  200    200    200  
 GET    /schedules/                                    login  200    200    200    200
 GET    /schedules/{schedule}/                         login  200    404    404    404
 GET    /parts/sidebar/                                401    200    200    200    200
+GET    /parts/saved-queries/                          401    200    200    200    200
 GET    /parts/banners/                                401    200    200    200    200
 GET    /parts/sessions/{session}/before/9/            401    200    404    404    404
 GET    /parts/executions/{card}/                      401    200    404    404    404
@@ -50,6 +51,8 @@ GET    /api/sessions/{session}/                       401    200    404    404  
 PATCH  /api/sessions/{session}/                       401    200    404    404    404
 GET    /api/sessions/{session}/turns/                 401    200    404    404    404
 POST   /api/sessions/{session}/turns/                 401    202    404    404    404
+POST   /api/sessions/{session}/saved-query/           401    202    404    404    404
+POST   /api/sessions/{session}/retry-rows/            401    202    404    404    404
 GET    /api/turns/{turn}/                             401    200    404    404    404
 POST   /api/turns/{turn}/stop/                        401    200    404    404    404
 POST   /api/turns/{turn}/retry/                       401    200    404    404    404
@@ -157,11 +160,12 @@ def missing_from(rows, patterns):
 def names(shop, chat, user, model, receiver):
     """The owner's objects, each in a state in which the owner's request succeeds."""
     one_of_each()
+    shop.saved_queries.create(name="orders", title="Orders", sql="SELECT id FROM orders")
     model.script(calls("run_sql", sql="SELECT 'n' || id AS n, total FROM orders"), says("Some."))
     [query] = chat.send()["executions"]
     source = {"execution_id": query["execution_id"], "result_id": query["result_id"]}
     figure = {"text": "10", "supported": True, "source": source | {"row": 0, "column": "total"}}
-    figure |= {"start": 0, "end": 2, "occurrence": 0}
+    figure |= {"start": 0, "end": 2}
     Turn.objects.filter(user=user).update(status="failed", answer="10", figures=[figure])
     receiver.reply = lambda received: None
     plan = {"name": "Daily", "prompt": "Orders?", "cron": "0 9 * * *", "timezone": "UTC"}
@@ -187,7 +191,7 @@ def rows(names):
 
 def test_each_role_gets_what_the_table_says(rows, names, user, make_user, auditor, root):
     assert missing_from(rows, get_resolver().url_patterns) == set(), "Add these to TABLE."
-    body = {"text": "Hello", "rating": 1, "outcome": "done", "title": "Totals"}
+    body = {"text": "Hello", "rating": 1, "outcome": "done", "title": "Totals", "name": "orders"}
     body |= {"result_id": names["result"], "execution_id": str(names["card"])}
     surprises = []
 

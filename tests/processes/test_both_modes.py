@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from tests.support.model import calls, says, together
+from tests.support.site import Site
 from tests.support.waiting import wait_for
 
 
@@ -83,3 +84,13 @@ def test_the_embedded_broker_never_hands_out_half_a_message(tmp_path):
                 continue
 
     assert sorted(received) == list(range(500))
+
+
+def test_a_command_before_migrate_says_what_to_do(tmp_path):
+    site = Site(tmp_path, OPSAGENT_HOME=str(tmp_path), DATABASE_URL="", REDIS_URL="")
+
+    done = site.manage("add_user", "mei", check=False)
+
+    assert done.returncode == 1
+    assert "opsagent migrate" in done.stderr
+    assert "Traceback" not in done.stderr
