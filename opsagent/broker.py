@@ -14,7 +14,7 @@ class Channel(filesystem.Channel):
 
     supports_fanout = False  # its routing tables are files with the same fault, and we need none
 
-    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
+    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:  # type: ignore[override]
         unaddressed = Path(self.data_folder_out, f"{time.time_ns()}_{uuid4()}")
         unaddressed.write_text(dumps(message))
         unaddressed.rename(f"{unaddressed}.{queue}.msg")

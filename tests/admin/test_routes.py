@@ -107,6 +107,7 @@ GET    {model}{pk}/delete/                            login  login  login  403  
 CLOSED_TO_ADMINS = {
     "accounts.Token": {"change"},
     "axes.AccessAttempt": {"add"},
+    "sql.Column": {"add", "delete"},
     "sql.Table": {"add", "delete"},
 }
 ONLY_A_LIST = ["monitoring.Hour"]
