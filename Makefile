@@ -2,13 +2,13 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint bench pins
+.PHONY: demo test lint bench messages pins
 
 demo: $(VENV)/.base
 	$(BIN)/opsagent demo $(if $(PORT),--port $(PORT))
 
 test: lint
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 # mypy loads the settings, which would otherwise make a home folder for you.
 lint: $(VENV)/.dev
@@ -19,6 +19,11 @@ lint: $(VENV)/.dev
 
 bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks
+
+# Needs gettext. Run it again after translating the empty and fuzzy entries in django.po.
+messages: $(VENV)/.base
+	$(BIN)/opsagent makemessages -l zh_Hans --no-location --no-wrap --no-obsolete -i tests
+	$(BIN)/opsagent compilemessages -l zh_Hans -i $(VENV)
 
 # Needs uv.
 pins:

@@ -24,7 +24,8 @@ def measure(rig: Rig) -> None:
     text = to_json([tool["function"] for tool in first[0]]) + "".join(
         m["content"] for m in first[1:]
     )
-    tokens = len(Tokenizer.from_file(hf_hub_download(TOKENIZER, "tokenizer.json")).encode(text))
+    tokenizer = Tokenizer.from_file(hf_hub_download(TOKENIZER, "tokenizer.json")).compile()
+    tokens = len(tokenizer.encode(text).ids)
     same = to_json(first) == to_json(second)
     figure = f"{tokens} tokens, {len(first[0])} tools; prefix {'identical' if same else 'changed'}"
     report("The demo's first request", figure, "≤ 2,000, identical", tokens <= 2000 and same)
