@@ -46,11 +46,8 @@ class Scenario:
             self.add_call("run_sql", {"sql": self.sql}, output)
 
 
-def files(half: str) -> list[Path]:
-    return sorted((Path(__file__).parent / half).glob("*.txt"))
-
-
-def scenarios(path: Path) -> list[Scenario]:
+def scenarios(part: str) -> list[Scenario]:
+    path = Path(__file__).with_name(f"{part}.txt")
     return [_scenario(block) for block in path.read_text("utf-8").strip().split("\n\n")]
 
 

@@ -25,7 +25,7 @@ class Score:
         )
 
 
-def score(scenario: Scenario) -> Score:
+def score(scenario: Scenario, *, alter: bool = True) -> Score:
     result = Score()
     evidence = Evidence()
     evidence.add_words(scenario.question)
@@ -35,7 +35,7 @@ def score(scenario: Scenario) -> Score:
         result.answers += 1
         if marks := _untraced(right := right_answer(labelled), evidence):
             result.marked.append(f"{[mark.text for mark in marks]} in {right!r}")
-        for text, start in altered_answers(labelled):
+        for text, start in altered_answers(labelled) if alter else ():
             result.altered += 1
             if not any(mark.start <= start < mark.end for mark in _untraced(text, evidence)):
                 result.missed.append(f"{text[:start] + '→' + text[start:]!r}")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from conversations.figures.evidence import Fact
+from conversations.figures.facts import Fact
 from conversations.figures.marks import MARK, Figure, for_delivery, write_marks
 from conversations.figures.quantities import Quantity, statistics_in
 from conversations.figures.session import evidence_from, session_evidence

@@ -5,10 +5,10 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
-from conversations.figures import wording
+from conversations.figures import columns, wording
+from conversations.figures.facts import Fact, Row, Source, Table
 from conversations.figures.marks import MARK
 from conversations.figures.quantities import quantities_in, statistics_in
 from conversations.models import UNFINISHED
@@ -16,8 +16,7 @@ from tools.models import Execution, Status
 from tools.results.models import Column, Result
 from tools.values import to_json
 
-Source = dict[str, Any]  # execution_id, result_id, row, column
-
+FOLDED = str.maketrans("_–—～~", " ----", "*")
 LONGEST_LABEL = 60
 DEEPEST = 12
 PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,30})(?:\.\d+)?")
@@ -41,45 +40,6 @@ BOOKKEEPING = {"arguments", "result_id", "offset", "page_size", "sql"}
 LARGEST_COINCIDENCE = 1000
 
 
-@dataclass(frozen=True, slots=True)
-class Fact:
-    value: float
-    source: Source | None = None  # None: the user's own words
-    name: str = ""  # of its column or key
-    percent: bool = False  # whether 12 can mean 12%
-    formula: str = ""
-
-
-@dataclass(eq=False)
-class Row:
-    cells: dict[int | str, Fact] = field(default_factory=dict)
-    mentions: list[Fact] = field(default_factory=list)  # numbers inside its text
-    labels: list[str] = field(default_factory=list)  # what an answer may call it, folded
-    dates: list[str] = field(default_factory=list)  # its dates, likewise
-
-    @property
-    def facts(self) -> list[Fact]:
-        return [*self.cells.values(), *self.mentions]
-
-
-@dataclass(eq=False)
-class Table:
-    """The rows that were shown of a result, a JSON list of objects, or one object."""
-
-    rows: dict[int, Row] = field(default_factory=dict)
-    size: int = 1
-    source: Source | None = None
-
-    @property
-    def complete(self) -> bool:
-        return len(self.rows) == self.size
-
-    @cached_property
-    def columns(self) -> list[list[Fact]]:
-        keys = dict.fromkeys(key for row in self.rows.values() for key in row.cells)
-        return [[row.cells[key] for row in self.rows.values() if key in row.cells] for key in keys]
-
-
 @dataclass
 class Evidence:
     tables: dict[object, Table] = field(default_factory=dict)
@@ -87,12 +47,8 @@ class Evidence:
     limits: set[float] = field(default_factory=set)  # queries' thresholds, and caps on their rows
 
     @property
-    def rows(self) -> list[tuple[Table, Row]]:
-        return [(table, row) for table in self.tables.values() for row in table.rows.values()]
-
-    @property
     def facts(self) -> list[Fact]:
-        return [*self.stated, *(fact for _table, row in self.rows for fact in row.facts)]
+        return [*self.stated, *(fact for table in self.tables.values() for fact in table.facts)]
 
     def add_words(self, text: str, source: Source | None = None) -> None:
         self.stated += _mentions(text, source)
@@ -133,24 +89,32 @@ class _Reader:
             return
         items = value if isinstance(value, list) else [value]
         if len(items) > 1:
-            self.evidence.stated.append(Fact(len(items), self.source | {"column": name or None}))
+            place = self.source | {"column": name or None}
+            self.evidence.stated.append(Fact(len(items), place, "count"))
         table = self.evidence.tables[object()] = Table({}, len(items), self.source)
         for at, item in enumerate(items):
-            table.rows[at] = self._read_record(item if isinstance(item, dict) else {name: item})
+            table.rows[at] = Row(table)
+            if isinstance(item, list):  # a row of another system's table
+                item = {f"{name}[{place}]": cell for place, cell in enumerate(item)}
+            self._read_record(table.rows[at], item if isinstance(item, dict) else {"": item}, name)
 
-    def _read_record(self, record: dict[str, Any]) -> Row:
+    def _read_record(self, row: Row, record: dict[str, Any], within: str) -> None:
+        """`within` is the record's own key, which may give the unit: {"latency_ms": {"p95": 9}}."""
         echoes = self.echoes | _numbers(" ; ".join(_leaves(record.get("arguments"))))
-        reader, row = replace(self, echoes=echoes, depth=self.depth + 1), Row()
+        reader = replace(self, echoes=echoes, depth=self.depth + 1)
         for key, value in record.items():
             unchecked = key == "answer" and record.get("status") in UNFINISHED  # still a draft
             if key in BOOKKEEPING or unchecked or (key, value) == ("row_count", 1):
                 continue
+            if PLAIN_NUMBER.fullmatch(key) and float(key) not in echoes:  # {"404": 17}
+                self.evidence.stated.append(Fact(float(key), self.source))
             value = _parsed(value) if isinstance(value, str) else value
             if isinstance(value, dict | list):
                 reader.read(value, key)
             else:
-                reader._read_cell(row, key, key, value, self.source | {"column": key or None})
-        return row
+                place = self.source | {"column": key or within or None}
+                name = f"{within} {key}".strip() if row.table.size == 1 else key or within
+                reader._read_cell(row, key, name, value, place)
 
     def _read_preview(self, preview: dict[str, Any]) -> None:
         result_id, size = preview["result_id"], preview["row_count"]
@@ -159,20 +123,20 @@ class _Reader:
             # A saved query's text is the admin's, and read_result's arguments hold no query.
             own_sql = "" if result.query.get("saved_query") else result.query.get("sql", "")
             large = (n for n in self.echoes | _numbers(own_sql) if n > LARGEST_COINCIDENCE)
-            reader, columns = replace(self, echoes=frozenset(large)), result.columns
+            reader, layout = replace(self, echoes=frozenset(large)), result.columns
         else:  # it has expired, or is another system's
-            reader, columns = self, [Column(str(name)) for name in preview["columns"]]
-        if all(column.constant for column in columns):
+            reader, layout = self, [Column(str(name)) for name in preview["columns"]]
+        if all(column.constant for column in layout):
             return
         if result_id not in self.evidence.tables and size != 1 and size not in reader.echoes:
             if preview.get("truncated"):  # a cap is no total
                 self.evidence.limits.add(size)
             else:
-                self.evidence.stated.append(Fact(size, source))
+                self.evidence.stated.append(Fact(size, source, "count"))
         table = self.evidence.tables.setdefault(result_id, Table({}, size, source))
         for number, values in enumerate(preview["rows"], preview.get("offset", 0)):
-            row = table.rows[number] = Row()
-            for at, (column, value) in enumerate(zip(columns, values, strict=False)):
+            row = table.rows[number] = Row(table)
+            for at, (column, value) in enumerate(zip(layout, values, strict=False)):
                 if not column.constant:
                     place = source | {"row": number, "column": column.name}
                     reader._read_cell(row, at, column.name, value, place)
@@ -184,11 +148,11 @@ class _Reader:
             return
         text = value if isinstance(value, str) else to_json(value)
         if isinstance(value, float) or PLAIN_NUMBER.fullmatch(text):
-            if wording.IDENTIFIER_NAME.search(name):
+            if columns.hold_identifiers(name, text):
                 row.labels.append(text)
             elif abs(number := float(text)) not in self.echoes:
-                percent = "." in text or bool(wording.PERCENT_NAME.search(name))
-                row.cells[key] = Fact(number, source, name, percent)
+                percent = "." in text or columns.hold_ratios(name)
+                row.cells[key] = Fact(number, source, name, percent, row=row)
             return
         row.dates += WEEKDAYS.get(text.lower(), [])
         if date := ISO_DATE.match(text):
@@ -197,7 +161,7 @@ class _Reader:
         mentioned = _mentions(text, source)
         facts = [fact for fact in mentioned if fact.value not in self.echoes]
         if AMOUNT.fullmatch(text) and len(facts) == 1:  # "$31,480.20", "12%"
-            row.cells[key] = replace(facts[0], name=facts[0].name or name)
+            row.cells[key] = replace(facts[0], name=facts[0].name or name, row=row)
             return
         row.mentions += facts
         if len(text) <= LONGEST_LABEL and len(facts) == len(mentioned):
@@ -205,7 +169,7 @@ class _Reader:
 
 
 def fold(text: str) -> str:
-    return " ".join(text.casefold().replace("*", "").split())
+    return " ".join(text.casefold().translate(FOLDED).split())
 
 
 def _mentions(text: str, source: Source | None) -> list[Fact]:
@@ -268,5 +232,6 @@ def _date_labels(date: re.Match[str]) -> list[str]:
     day = int(date[2])
     weekday = calendar.weekday(int(date[0][:4]), month, 1) + day - 1
     written = [f"{month}月{day}日", f"{month}/{day}", f"{name} {day}", f"{name[:3]} {day}"]
+    written += [f"{day}日", f"{day}号", *(f"{day}{end}" for end in ("st", "nd", "rd", "th"))]
     written += WEEKDAYS[DAYS[weekday % 7]]
     return [date[0], date[0][5:], f"{day} {name}", f"{day} {name[:3]}", *written]

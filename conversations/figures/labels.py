@@ -4,25 +4,32 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from conversations.figures.evidence import Row, Table, fold
+from conversations.figures.evidence import fold
+from conversations.figures.facts import Row, Table
 from conversations.figures.quantities import Quantity
 
 COMMONEST_LABEL = 35  # rows; "paid" on every row picks out none
 TOKEN = re.compile(r"\d+|[a-z]+|[一-鿿]")
+OPENING = re.compile(r"[a-z]{4,}|[一-鿿]{2}|\d+-\d+")
 INSIDE_A_WORD = re.compile(r"(?<=[a-z0-9])[a-z0-9]")
 
 
 class Labels:
     """Indexed, so that a sentence costs no more against a thousand rows than against ten."""
 
-    def __init__(self, rows: Iterable[tuple[Table, Row]]) -> None:
-        self._rows: dict[str, list[tuple[Table, Row]]] = defaultdict(list)
+    def __init__(self, tables: Iterable[Table]) -> None:
+        self._rows: dict[str, list[Row]] = defaultdict(list)
         self._lengths: dict[str, set[int]] = defaultdict(set)  # by first character
         self._containing: dict[str, set[str]] = defaultdict(set)  # by token
-        for table, row in rows:
-            for label in dict.fromkeys(row.labels + row.dates):
+        for table in tables:
+            self._add(table)
+
+    def _add(self, table: Table) -> None:
+        short = _short_names(table) if 1 < len(table.rows) <= COMMONEST_LABEL else {}
+        for row in table.rows.values():
+            for label in dict.fromkeys(row.labels + row.dates + short.get(row, [])):
                 if len(label) > 3 * label.isdigit():  # a short id looks like any count
-                    self._rows[label].append((table, row))
+                    self._rows[label].append(row)
                     self._lengths[label[0]].add(len(label))
             for label in row.labels:
                 for token in TOKEN.findall(label):
@@ -35,8 +42,8 @@ class Labels:
         for start, end in spans:
             places = self._rows.get(sentence[start:end], [])
             if 0 < len(places) <= COMMONEST_LABEL and _stands_alone(sentence, start, end):
-                for table, row in places:
-                    named[table].append(row)
+                for row in places:
+                    named[row.table].append(row)
         return {table: list(dict.fromkeys(rows)) for table, rows in named.items()}
 
     def include(self, quantity: Quantity) -> bool:
@@ -55,5 +62,17 @@ class Labels:
         return False
 
 
+def _short_names(table: Table) -> dict[Row, list[str]]:
+    """How each label opens, where no other holds that: "Hilltop" for "Hilltop Clinic"."""
+    every = " ".join(label for row in table.rows.values() for label in row.labels)
+    return {
+        row: [m[0] for m in map(OPENING.match, row.labels) if m and every.count(m[0]) == 1]
+        for row in table.rows.values()
+    }
+
+
 def _stands_alone(sentence: str, start: int, end: int) -> bool:
-    return not (INSIDE_A_WORD.match(sentence, start) or INSIDE_A_WORD.match(sentence, end))
+    is_plural = end - start > 2 and sentence.startswith("s", end)
+    return not (
+        INSIDE_A_WORD.match(sentence, start) or INSIDE_A_WORD.match(sentence, end + is_plural)
+    )

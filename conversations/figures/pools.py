@@ -5,11 +5,12 @@ sparse around the figure for a made-up one to be likely to match as well.
 """
 
 import math
+import operator
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from conversations.figures import units
-from conversations.figures.evidence import Fact
+from conversations.figures.facts import Fact
 from conversations.figures.quantities import Quantity
 
 ALWAYS = math.inf
@@ -24,7 +25,7 @@ class Pool:
     def find(self, quantity: Quantity, chance: float = ALWAYS) -> Fact | None:
         """`chance` is the most that the facts within a factor of two may cover of that range."""
         for reading in quantity.readings if self.facts else ():
-            values, facts = self._index(reading.percent, units.unit_of(quantity))
+            values, facts = self._index(reading.percent, quantity.unit)
             low, high = quantity.interval(reading)
             matches = values[bisect_left(values, low) : bisect_right(values, high)]
             if quantity.is_count:
@@ -35,9 +36,20 @@ class Pool:
             best = min(matches, key=lambda match: abs(match - value))
             # 6,300 may be a rounding, but a match to its last digit is less likely to be luck.
             width = reading.step if abs(best - value) <= reading.step / 2 else high - low
-            if chance == ALWAYS or not value or _covered(values, value, width) <= chance:
+            if chance == ALWAYS or not best or _covered(values, value or 1, width) <= chance:
                 return facts[best]
         return None
+
+    def slips(self, quantity: Quantity) -> Iterator[Fact]:
+        """The facts of which it could be a miscopy: a digit changed, two swapped, a zero added."""
+        reading = quantity.readings[0]
+        written = quantity.digits
+        for value, fact in self._index(reading.percent, quantity.unit)[1].items():
+            right = f"{value / reading.step:.0f}"
+            changed = sum(map(operator.ne, right, written)) if len(right) == len(written) else 0
+            swapped = changed == 2 and sorted(right) == sorted(written)
+            if changed == 1 or swapped or written == f"{right}0":
+                yield fact
 
     def _index(self, percent: bool, unit: str) -> tuple[list[float], dict[float, Fact]]:
         if (percent, unit) not in self._indexes:

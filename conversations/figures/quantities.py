@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
-from conversations.figures import cues, numerals, wording
+from conversations.figures import columns, cues, numerals, units, wording
 from conversations.figures.numerals import DIGITS, ENGLISH, HAN, MIXED, PARTS, SCALES
 
 NEARBY = 40  # characters either side that can bear on a number
@@ -25,7 +25,8 @@ NUMBER = re.compile(
     rf"|\b(?P<count>one|two|three|four|nine|a)[ -](?P<part>{'|'.join(PARTS)})s?(?= of\b)"
     r"|\b(?P<some>[1-9]|one|two|three|four|nine) (?:in|out of every) (?:every )?"
     r"(?P<every>[2-9]|10|20|three|four|five|six|eight|ten)\b(?![.,]\d| (?:day|week|month|hour|min))"
-    r"|\b(?P<hours>\d{1,3}) ?(?:hours?|h|个?小时) ?(?:and )?(?P<minutes>[1-5]?\d)(?= ?(?:min|分钟))"
+    r"|\b(?P<hours>\d{1,3}) ?(?:hours?|h|个?小时) ?(?:and )?(?P<minutes>[1-5]?\d)"
+    r"(?= ?(?:min|m\b|分))"
     rf"|(?:[$€£¥] ?)?(?:(?P<mixed>{MIXED})|(?P<digits>{DIGITS}|(?<![\w.])(?<=[ $])\.\d+)"
     rf"(?:(?P<gap>\**[ 多余]?)(?P<scale>{_SCALE}|(?<=\d)[kmbw]\b))?)(?: ?%)?"
     rf"|(?P<han>{HAN})|(?P<english>{ENGLISH})",
@@ -67,6 +68,11 @@ class Quantity:
     def value(self) -> float:
         return self.readings[0].value
 
+    @property
+    def digits(self) -> str:
+        """Its significant digits: "482" for $48.2k."""
+        return f"{self.value / self.readings[0].step:.0f}"
+
     @cached_property
     def bound(self) -> int:
         """1 for "over 500", -1 for "under 500", otherwise 0."""
@@ -74,6 +80,10 @@ class Quantity:
             return -1
         over = wording.OVER_BEFORE.search(self.before) or wording.OVER_AFTER.match(self.after)
         return int(bool(over or "多" in self.text or "余" in self.text))
+
+    @cached_property
+    def unit(self) -> str:
+        return units.unit_at(self.after)
 
     @cached_property
     def phrase(self) -> str:
@@ -94,15 +104,22 @@ class Quantity:
         exact = is_whole and not self.is_hedged and not cues.AVERAGE.search(self.phrase)
         return bool(exact and cues.THINGS.match(self.after))
 
+    @cached_property
+    def is_measure(self) -> bool:
+        """Money or a decimal, which no count of things can be the source of."""
+        is_decimal = self.readings[0].step < 1
+        return bool(is_decimal or cues.MONEY.search(f"{self.text}\0{self.after}"))
+
     def interval(self, reading: Reading) -> tuple[float, float]:
         """The true values of which this would be an honest rendering."""
         value, step, bound = reading.value, reading.step, self.bound
         digits = str(round(value / step))
         zeros = step * 10 ** (len(digits) - len(digits.rstrip("0")))  # 100 for 7,200
+        zeros = step if "." in self.text else zeros  # those of 27.0 are meant
         margin = step / 2
         if self.is_hedged:
             margin = max(margin, min(zeros / 2, value / 20), min(step, value / 100))
-        elif value / step >= 1000 and step >= 1 and zeros >= 100 * step:
+        elif value / step >= 1000 and step >= 1 and 100 * step <= zeros < value / 10:
             margin = min(zeros, step * 10 ** (len(digits) - 2)) / 2
         reach = max(margin, min(zeros, value / 4))
         low = value - (reach if bound < 0 else step / 2 if bound else margin)
@@ -129,7 +146,8 @@ def quantities_in(text: str) -> list[Quantity]:
         if "*" in (match["gap"] or ""):  # a mark must not swallow half of the emphasis
             end = match.end("digits")
         at = bisect_left(stops, start + 1)
-        first, last = max(stops[at - 1], start - REACH), min(stops[at], end + REACH)
+        block = start - start % REACH  # so that neighbours in a run-on sentence share one
+        first, last = max(stops[at - 1], block - REACH), min(stops[at], block + 2 * REACH)
         before = plain[max(first, start - NEARBY) : start]
         after = plain[match.end() : min(last, end + NEARBY)]
         cell = bisect_left(cells, start + 1)
@@ -187,7 +205,8 @@ def _readings(match: re.Match[str], before: str, after: str, heading: str) -> tu
     if match[0].isdigit() and _names_something(match[0], before, after, heading):
         return ()
     if percent:  # "points" are not always percentage points
-        return (reading, replace(reading, percent=False)) if "t" in after[:6] else (reading,)
+        plain = replace(reading, percent=False)
+        return (reading, plain) if wording.POINTS.match(after) else (reading,)
     if "%" in heading:
         return replace(reading, percent=True), reading
     if unit := HEADING_SCALE.search(heading):
@@ -229,7 +248,7 @@ def _counts(written: str, before: str, after: str) -> bool:
 
 def _names_something(digits: str, before: str, after: str, heading: str) -> bool:
     """A year, or a cell in a column of identifiers or dates."""
-    if wording.IDENTIFIER_NAME.search(heading) or wording.DATE_NAME.search(heading):
+    if columns.hold_identifiers(heading, digits) or columns.DATE.search(heading):
         return True
     if not wording.YEAR.fullmatch(digits) or wording.COUNTED_AFTER.match(after):
         return False
@@ -253,9 +272,11 @@ def _frames(quantity: Quantity, match: re.Match[str], text: str) -> bool:
     if is_round and proposed and not definite:
         return True
     if quantity.readings[0].percent:
-        is_whole = value == 100 and wording.SHARE_NAME.search(quantity.heading)
+        is_whole = value == 100 and columns.SHARE.search(quantity.heading)
         is_total = is_whole and cues.TOTAL.search(text, *quantity.sentence)
         return bool(is_total or (value in (90, 95, 99) and wording.CONFIDENCE_AFTER.match(after)))
+    if value in (1, 100, 1000) and wording.PER_BEFORE.search(before):
+        return True
     if not quantity.text[0].isalnum():
         return False
     return any(

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from uuid import UUID
 
-from conversations.figures.evidence import Evidence, Fact
+from conversations.figures.evidence import Evidence
+from conversations.figures.facts import Fact
 from conversations.figures.quantities import statistics_in
 from conversations.models import Turn, TurnStatus
 from tools.models import Execution

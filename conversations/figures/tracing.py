@@ -5,11 +5,11 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby, product
+from itertools import chain, groupby, product
 
-from conversations.figures import cues, units, wording
-from conversations.figures.arithmetic import WIDEST
-from conversations.figures.evidence import Evidence, Fact, Row, Table, fold
+from conversations.figures import columns, cues, units, wording
+from conversations.figures.evidence import Evidence, fold
+from conversations.figures.facts import WIDEST, Fact, Row, Table
 from conversations.figures.labels import Labels
 from conversations.figures.pools import ALWAYS, Pool
 from conversations.figures.quantities import Quantity
@@ -18,35 +18,40 @@ from conversations.figures.working import MAX_OPERANDS, Working
 SMALL_TABLE = 10  # rows: a sentence may well speak of one that it does not name
 PAGE = 100  # rows: any cell is believed, unless the sentence is about other rows
 CHANCE_IF_SPARSE = 0.7  # a lone 1 covers two thirds of the range around it
+CHANCE_IN_A_SMALL_TABLE = 0.1
 CHANCE_IN_A_CROWD = 0.05
 CHANCE_IN_ANOTHER_ROW = 0.005
 FEW_FACTS = 30
 MAX_TABLES = 4
 PASSAGE = 300  # characters either side
-MAX_WORKED_OUT = 150  # figures of one answer
+MAX_FIGURES = 1000  # of one answer; any more are marked
+# Arithmetic stops once so many results have been tried for one answer, each figure counting extra.
+MAX_EFFORT = 24_000
+EFFORT_OF_A_FIGURE = 50
 
 
 def trace(quantities: list[Quantity], tracers: Iterable["Tracer"]) -> dict[Quantity, Fact | None]:
     """Each statistic with its fact, if it has one. A tracer is made only if it is needed."""
     traced: dict[Quantity, Fact] = {}
+    quantities, excess = quantities[:MAX_FIGURES], quantities[MAX_FIGURES:]
     for tracer in tracers:
         cut_offs = tracer.cut_offs(quantities)
         quantities = [
             q for q in quantities if q in traced or not (q in cut_offs or tracer.is_no_statistic(q))
         ]
-        for quantity in quantities:
-            if quantity not in traced and (fact := tracer.shown(quantity)):
-                traced[quantity] = fact
-        budget = MAX_WORKED_OUT
+        traced |= tracer.copied([q for q in quantities if q not in traced])
         for _pass in range(2):  # a share may come before the total that it is a share of
-            untraced = [quantity for quantity in quantities if quantity not in traced][:budget]
-            for quantity in untraced:
+            known = len(traced)
+            for quantity in quantities:
+                if quantity in traced or tracer.effort_left <= 0:
+                    continue
                 if fact := tracer.worked_out(quantity, traced):
                     traced[quantity] = fact
-            budget = (budget - len(untraced)) * any(map(traced.get, untraced))
+            if len(traced) == known:
+                break
         if len(traced) == len(quantities):
             break
-    return {quantity: traced.get(quantity) for quantity in quantities}
+    return {quantity: traced.get(quantity) for quantity in quantities + excess}
 
 
 @dataclass
@@ -60,7 +65,9 @@ class Tracer:
     def __post_init__(self) -> None:
         self._named: dict[tuple[int, int], dict[Table, list[Row]]] = {}
         self._counted: dict[Quantity, Fact] = {}
-        self._pools: dict[tuple[Table, bool], Pool] = {}
+        self._by_rows: dict[tuple[Row, ...], list[tuple[Pool, float]]] = {}
+        self._by_tables: dict[tuple[Table, ...], list[tuple[Pool, float]]] = {}
+        self.effort_left = MAX_EFFORT if self.recent else MAX_EFFORT // 3
 
     def is_no_statistic(self, quantity: Quantity) -> bool:
         """Part of a name that a tool showed ("iPhone 17"), or the query's own threshold."""
@@ -87,13 +94,26 @@ class Tracer:
                         break
         return found
 
-    def shown(self, quantity: Quantity) -> Fact | None:
+    def copied(self, quantities: list[Quantity]) -> dict[Quantity, Fact]:
+        """Those that a tool or the user gave, other than one row's figure told of another."""
+        found = {quantity: fact for quantity in quantities if (fact := self._shown(quantity))}
+        stated = {fact.value for fact in found.values()}
+        return {q: fact for q, fact in found.items() if not self._displaces(q, fact, stated)}
+
+    def _displaces(self, quantity: Quantity, fact: Fact, stated: set[float]) -> bool:
+        """Whether its clause is about another row, whose own figure the answer never gives."""
+        if not fact.row or cues.COMPARISON.search(quantity.phrase):
+            return False
+        rows = self._rows_in_clause(quantity).get(fact.row.table, [])
+        own = [cell for row in rows for cell in row.cells.values() if cell.name == fact.name]
+        return len(own) == 1 and own[0].value not in stated
+
+    def _shown(self, quantity: Quantity) -> Fact | None:
         """The closest believable match; of equals, the one that the sentence points at."""
         if quantity in self._counted:
             return self._counted[quantity]
-        is_money = cues.MONEY.search(f"{quantity.text}\0{quantity.after}")
         found = (pool.find(quantity, chance) for pool, chance in self._shown_in(quantity))
-        matches = (f for f in found if f and not (is_money and cues.COUNT_NAME.search(f.name)))
+        matches = (fact for fact in found if fact and not _is_count_for_measure(quantity, fact))
         return min(matches, key=lambda fact: _distance(quantity, fact), default=None)
 
     def worked_out(self, quantity: Quantity, traced: dict[Quantity, Fact]) -> Fact | None:
@@ -101,34 +121,63 @@ class Tracer:
             return max(quantity.start - other.start, 3 * (other.start - quantity.start))
 
         nearest = heapq.nsmallest(MAX_OPERANDS, traced, key=remoteness)
-        beside = [other for other in nearest if other.start in range(*quantity.sentence)]
-        meant = {table: rows.copy() for table, rows in self._rows_named(quantity).items()}
-        for table, row in filter(None, (self._places.get(id(traced[other])) for other in beside)):
-            if row not in meant.setdefault(table, []):
-                meant[table].append(row)
-        for table in self._tables[:MAX_TABLES]:
-            meant.setdefault(table, list(table.rows.values()) if table.size == 1 else [])
-        around = [_as_operand(other, traced[other]) for other in nearest]
-        return Working(
+        around = {other: _as_operand(other, traced[other]) for other in nearest}
+        beside = [around[other] for other in nearest if other.start in range(*quantity.sentence)]
+        meant = self._rows_meant(quantity, beside)
+        others = [table for table in self._tables[:MAX_TABLES] if table not in dict(meant)]
+        if not meant and nearest and nearest[0].start < quantity.start:  # "It", "Together they"
+            meant = self._rows_meant(nearest[0], [])
+        meant += [(table, [*table.rows.values()] if table.size == 1 else []) for table in others]
+        working = Working(
             quantity,
             f"{fold(quantity.heading)} {self._sentence(quantity)}",
             self.text[max(0, quantity.start - PASSAGE) : quantity.end + PASSAGE],
-            [(table, rows[:MAX_OPERANDS]) for table, rows in meant.items()][:MAX_TABLES],
-            [_as_operand(other, traced[other]) for other in beside],
-            around + self.evidence.stated[: MAX_OPERANDS // 2],
-        ).find()
+            meant[:MAX_TABLES],
+            self._rows_in_clause(quantity),
+            beside,
+            list(around.values()),
+            self.evidence.stated[: MAX_OPERANDS // 2],
+        )
+        fact = working.find()
+        self.effort_left -= working.tried + len(traced) // 10 + EFFORT_OF_A_FIGURE
+        return fact
 
-    def _shown_in(self, quantity: Quantity) -> Iterator[tuple[Pool, float]]:
+    def _rows_meant(self, quantity: Quantity, beside: list[Fact]) -> list[tuple[Table, list[Row]]]:
+        """Those that its sentence names, and those from which the figures beside it come."""
+        meant = {table: rows.copy() for table, rows in self._rows_named(quantity).items()}
+        operands = (fact for made in beside if len(made.operands) < 3 for fact in made.operands)
+        for row in (fact.row for fact in (*beside, *operands)):
+            if row and row.facts and row not in meant.setdefault(row.table, []):
+                meant[row.table].append(row)
+        return [(table, rows[:MAX_OPERANDS]) for table, rows in meant.items()]
+
+    def _shown_in(self, quantity: Quantity) -> list[tuple[Pool, float]]:
+        """Where its figure may have been copied from, and the chance that each match may bear."""
         named = self._rows_named(quantity)
-        yield Pool(fact for rows in named.values() for row in rows for fact in row.facts), ALWAYS
-        for table in self._tables if self.recent else ():
-            yield self._cells(table, whole=table not in named and len(table.rows) <= PAGE), ALWAYS
-            if len(table.rows) <= SMALL_TABLE:
-                yield self._cells(table, whole=True), CHANCE_IN_A_CROWD
-        yield self._stated, ALWAYS if self.recent else CHANCE_IF_SPARSE
-        if len(self._everything.facts) <= FEW_FACTS and not named:
-            yield self._everything, CHANCE_IF_SPARSE
-        yield self._everything, CHANCE_IN_ANOTHER_ROW if named else CHANCE_IN_A_CROWD
+        rows = tuple(row for rows in named.values() for row in rows)
+        if rows not in self._by_rows:
+            is_sparse = len(self._everything.facts) <= FEW_FACTS and not named
+            anywhere = CHANCE_IN_ANOTHER_ROW if named else CHANCE_IN_A_CROWD
+            latest = tuple(table for table in self._tables[:MAX_TABLES] if table in named)
+            self._by_rows[rows] = [
+                (Pool(fact for row in rows for fact in row.facts), ALWAYS),
+                *(self._in_tables(latest) if self.recent else ()),
+                (self._stated, ALWAYS if self.recent else CHANCE_IF_SPARSE),
+                (self._everything, CHANCE_IF_SPARSE if is_sparse else anywhere),
+            ]
+        return self._by_rows[rows]
+
+    def _in_tables(self, named: tuple[Table, ...]) -> list[tuple[Pool, float]]:
+        """Any cell of a page; but only the extremes of a table whose other rows are `named`."""
+        if named not in self._by_tables:
+            tables = self._tables
+            cells = (t.extremes if t in named or len(t.rows) > PAGE else t.facts for t in tables)
+            small = [table for table in named if len(table.rows) <= SMALL_TABLE]
+            self._by_tables[named] = [
+                (Pool(chain(*cells)), ALWAYS),
+                *((Pool(table.facts), CHANCE_IN_A_SMALL_TABLE) for table in small),
+            ]
+        return self._by_tables[named]
 
     def _sentence(self, quantity: Quantity) -> str:
         return fold(self.text[slice(*quantity.sentence)])
@@ -139,18 +188,12 @@ class Tracer:
             self._named[quantity.sentence] = self._labels.rows_in(self._sentence(quantity))
         return self._named[quantity.sentence]
 
-    def _cells(self, table: Table, *, whole: bool) -> Pool:
-        """All of a table's numbers, or only each column's least and greatest."""
-        if (table, whole) not in self._pools:
-            ends = (f(c, key=lambda fact: fact.value) for c in table.columns for f in (min, max))
-            facts = (fact for row in table.rows.values() for fact in row.facts)
-            self._pools[table, whole] = Pool(facts if whole else ends)
-        return self._pools[table, whole]
+    def _rows_in_clause(self, quantity: Quantity) -> dict[Table, list[Row]]:
+        return self._rows_named(quantity) and self._labels.rows_in(fold(quantity.phrase))
 
     @cached_property
     def _tables(self) -> list[Table]:
-        tables = self.evidence.tables.values()
-        return [table for table in tables if any(row.facts for row in table.rows.values())]
+        return [table for table in self.evidence.tables.values() if table.facts]
 
     @cached_property
     def _stated(self) -> Pool:
@@ -161,12 +204,8 @@ class Tracer:
         return Pool(self.evidence.facts)
 
     @cached_property
-    def _places(self) -> dict[int, tuple[Table, Row]]:
-        return {id(cell): (t, row) for t, row in self.evidence.rows for cell in row.cells.values()}
-
-    @cached_property
     def _labels(self) -> Labels:
-        return Labels(self.evidence.rows)
+        return Labels(self.evidence.tables.values())
 
 
 def _rows_beyond(limit: Quantity, table: Table) -> Iterator[list[Row]]:
@@ -181,15 +220,18 @@ def _rows_beyond(limit: Quantity, table: Table) -> Iterator[list[Row]]:
         return (value - reading.value) * limit.bound >= 0
 
     for column in table.columns[:WIDEST]:
-        beyond = {id(cell) for cell in column if is_beyond(cell)}
-        rows = [row for row in table.rows.values() if beyond & set(map(id, row.cells.values()))]
+        rows = [cell.row for cell in column if cell.row and is_beyond(cell)]
         if 0 < len(rows) < table.size:
             yield rows
 
 
+def _is_count_for_measure(quantity: Quantity, fact: Fact) -> bool:
+    return quantity.is_measure and not fact.percent and bool(columns.COUNT.search(fact.name))
+
+
 def _distance(quantity: Quantity, fact: Fact) -> float:
     reading = quantity.readings[0]
-    values = units.renderings(fact, reading.percent, units.unit_of(quantity))
+    values = units.renderings(fact, reading.percent, quantity.unit)
     return min((round(abs(value - reading.value), 9) for value in values), default=math.inf)
 
 
@@ -197,4 +239,4 @@ def _as_operand(quantity: Quantity, fact: Fact) -> Fact:
     """A percentage takes part in further arithmetic as it was written."""
     if not quantity.readings[0].percent:
         return fact
-    return replace(fact, value=quantity.value, name="%", percent=True)
+    return replace(fact, value=quantity.value / 100, name=fact.name.strip("%"), percent=False)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from conversations.figures.evidence import Fact
-from conversations.figures.quantities import Quantity
+from conversations.figures import columns
+from conversations.figures.facts import Fact
 
 # Each unit's spellings, and its size in seconds or bytes.
 MEASURES: dict[str, float] = {
@@ -18,6 +18,9 @@ MEASURES: dict[str, float] = {
     "kb": 1e3,
     "mb": 1e6,
     "gb": 1e9,
+    "tb": 1e12,
+    "mib": 2**20,
+    "gib": 2**30,
 }
 # What a column's name can say that its values are counted in.
 COLUMN_SCALES = {
@@ -33,11 +36,11 @@ def _word(spellings: str) -> str:
     return rf"(?<![a-z])(?:{spellings})(?![a-z])"
 
 
-UNIT_AFTER = re.compile("[ *]*(?:" + "|".join(f"({_word(s)})" for s in MEASURES) + ")", re.I)
+UNIT_AFTER = re.compile("[ *-]*(?:" + "|".join(f"({_word(s)})" for s in MEASURES) + ")", re.I)
 
 
-def unit_of(quantity: Quantity) -> str:
-    match = UNIT_AFTER.match(quantity.after)
+def unit_at(text: str) -> str:
+    match = UNIT_AFTER.match(text)
     return list(MEASURES)[match.lastindex - 1] if match and match.lastindex else ""
 
 
@@ -45,16 +48,18 @@ def renderings(fact: Fact, percent: bool, unit: str) -> Iterator[float]:
     """Without its sign, which answers put in words: "fell by", "亏损"."""
     value = abs(fact.value)
     if percent:
-        if fact.percent:
+        is_ratio = columns.hold_ratios(fact.name)
+        if fact.percent and (is_ratio or not columns.hold_averages(fact.name)):
             yield value
-        if fact.name != "%" and (value % 1 or fact.percent or fact.formula or value <= 1):
+        is_fraction = value % 1 and (value < 2 or is_ratio or not fact.name)
+        if fact.name != "%" and (is_fraction or value <= 1 or "/" in fact.form):
             yield value * 100
     elif fact.name != "%":
-        yield value
         yield from (value * factor for factor in _factors(fact.name, unit))
 
 
 @lru_cache(maxsize=1024)
 def _factors(name: str, unit: str) -> list[float]:
     sizes = {s: size / MEASURES[unit] for s, size in MEASURES.items()} if unit else COLUMN_SCALES
-    return [factor for s, factor in sizes.items() if re.search(_word(s), name, re.I)]
+    factors = [factor for s, factor in sizes.items() if re.search(_word(s), name, re.I)]
+    return factors if unit and factors else [1, *factors]  # 214 hours are not 214 days

@@ -49,7 +49,7 @@ NOT_NUMBERS = any_of(
     r"-?\d(?![\d.,]*[万亿%元])\w*+(?:[-.]\d\w*+)*+",
     r"(?<![\w.,])\d++(?:(?!e\d|[xk]\d)[a-z_]++\d\w*|"
     r"(?-i:(?![KMBWX]\b|[KMGT]B|USD|RMB|CNY)[A-Z]+))",
-    r"(?<![\d.])\d++(?:\.\d++){2,}",
+    r"(?<![\d.])\d++(?:\.\d++){2,}|\b(?:below|above) zero\b",
     r"(?<![\d.,])(?:0\d++(?:-\d+)*|(?:\d{12,}+|1[3-9]\d{9})(?!\.?\d| ?[元字b]))",
     r"\b1[3-9]\d[ -]\d{4}[ -]\d{4}\b|\b\d{3,4}-\d{3,4}-\d{4}\b|(?<!\d)\d++ ?号",
     rf"(?:#|\bNo\. ?|\b(?:id|sku|code|number): ?|(?:[单编账型货尾]号|[误态编]码|邮编|电话|热线|"
@@ -92,7 +92,7 @@ PERIOD = any_of(
 )
 PERIOD_BEFORE = any_of(
     r"(?:\b(?:last|past|previous|prior|next|every|recent|trailing|coming)|[近每这]|"
-    r"(?<![目之此提当])前|过去|未来|每隔|(?<!均)每周)[ *]*\Z",
+    r"(?<![目之此提当])前|过去|未来|[每间]隔|(?<!均)每周)[ *]*\Z",
     r"(?:suggest|recommend|consider|assum|建议|如果|假设).*"
     r"(?:\bfor|within|按|试行?|观察|备)[ *]*\Z",
 )
@@ -100,6 +100,7 @@ SELECTION_BEFORE = any_of(
     r"(?:\b(?:top|bottom|first|last|next|latest|showing|per)|(?<![目之此提当])前|每|接下来|倒数|"
     r"[只仅][显展]示了?)[ *-]*\Z"
 )
+PER_BEFORE = any_of(r"(?:\b(?:per|every|each)|每(?:[投花消][入费耗]?)?)[ *]*\Z")
 FEW_BEFORE = any_of(r"(?:最[^\x00-\x7f]{1,2}的|至少下?|at least|(?<!均)每[天周月])[ *]*\Z")
 DEFINITE_BEFORE = any_of(r"(?:\b(?:the|these|those|all|other|your|or) |[这那]|全部)[ *]*\Z")
 ATTRIBUTE_AFTER = any_of(
@@ -107,7 +108,6 @@ ATTRIBUTE_AFTER = any_of(
     r" ?[日天](?:留存|复购|均|无理由|移动)| ?次(?:及?以上|or more)"
 )
 CONFIDENCE_AFTER = any_of(r" ?(?:confidence|level|significance|CI\b|的?置信)")
-SHARE_NAME = any_of(r"share|% of|mix|\A%\Z|占比|比[例重]")
 EXCHANGE_AFTER = any_of(r" ?\S{1,6} ?(?:[=≈]|约?等于|兑)")
 AGE_AFTER = any_of(r" ?(?:岁|years? old|-year-old)")
 DISCOURSE_AFTER = any_of(
@@ -119,14 +119,9 @@ DISCOURSE_AFTER = any_of(
 EXAMPLE_BEFORE = any_of(
     r"\b(?:you (?:can|could) ask|e\.g\.|such as)|(?:比如|例如)[：:]? ?[“「\"]|[“「]"
 )
-ADVICE_BEFORE = any_of(r"(?:\b(?:suggest|recommend|consider)|建议)[^,，:：(（]*\Z")
+ADVICE_BEFORE = any_of(
+    r"(?:\b(?:suggest|recommend|consider|ideally|try\b|I(?:'d| would| can)\b|if (?:we|you)\b)|"
+    r"建议|不妨|假设|我可以|可以?(?:先|分|再|考虑))[^,，:：(（]*\Z"
+)
 QUESTION_AFTER = any_of(r"(?:[^。！!\n.,，;；:：—]|[,，] ?(?=or\b|还是|或))*[?？]")
 SENTENCE_END = re.compile(r"[。！？；\n]|[.!?;](?=\s)")
-
-# What the name of a column, or a table's heading, says about its values.
-IDENTIFIER_NAME = any_of(
-    r"(?:\A|[_ ])(?:id|no|sku|code|zip|year|rank|#)\Z|(?-i:[a-z]I[dD])\Z",
-    r"(?:[号码]|排名|名次|年份|[^\x00-\x7f]ID)\Z",
-)
-DATE_NAME = any_of(r"\A(?:date|day|week|month|hour|日期|时间|时段|月份?|周次?)\Z")
-PERCENT_NAME = any_of(r"rate|pct|perc|ratio|share|margin|growth|change|yoy|mom|wow|100|[%率比幅]")
