@@ -11,7 +11,7 @@ from tools.errors import ToolError
 
 
 class TerseSchema(GenerateJsonSchema):
-    """Every request pays for the schema, so it leaves out titles and null alternatives."""
+    """Every request pays for the schema, so it leaves out what goes without saying."""
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
@@ -20,9 +20,16 @@ class TerseSchema(GenerateJsonSchema):
         return self.generate_inner(schema["schema"])
 
     def default_schema(self, schema: Any) -> dict[str, Any]:
-        if schema.get("default") is None:
+        if not schema.get("default"):
             return self.generate_inner(schema["schema"])
         return super().default_schema(schema)
+
+    def dict_schema(self, schema: Any) -> dict[str, Any]:
+        written = super().dict_schema(schema)
+        return {"type": "object"} if written.get("additionalProperties") is True else written
+
+    def uuid_schema(self, schema: Any) -> dict[str, Any]:
+        return {"type": "string"}
 
 
 class Signature:
