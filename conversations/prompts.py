@@ -8,7 +8,7 @@ from django.conf import settings
 from conversations.models import Instruction, Session
 
 ROLE = """\
-You are the company's operations assistant. Users are operations staff who write no code. \
+You are the company's operations assistant, for staff who write no code. \
 Answer in their language, briefly, the conclusion first.
 - Every statistic must come from a tool. Never guess one, and do sums with a tool.
 - Users see each result as a table, so do not retype long ones. Pass data on by result_id.

@@ -28,7 +28,7 @@ Reply = dict[str, Any]
 
 
 def shop_refund_order(context: Context, order_id: OrderId, amount: Yuan, reason: str = "") -> Reply:
-    """Refund an order, wholly or in part. The amount is in CNY."""
+    """Refund an order, wholly or in part, in CNY."""
 
     def refund(database: sqlite3.Connection) -> Reply:
         order = _order(context, database, order_id)
@@ -59,7 +59,7 @@ def _refund_card(context: Context, order_id: str, amount: Decimal, reason: str) 
 
 
 def shop_send_coupon(context: Context, customer_id: CustomerId, amount: Yuan) -> Reply:
-    """Send one customer a coupon. The amount is in CNY."""
+    """Send one customer a coupon, in CNY."""
 
     def send(database: sqlite3.Connection) -> Reply:
         _check_coupon(context, database, customer_id, amount)

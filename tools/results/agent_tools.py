@@ -40,7 +40,7 @@ def read_result(context: Context, result_id: str, offset: int = 0) -> Output:
 def export_result(
     context: Context, result_id: str, format: Literal["xlsx", "csv"] = "xlsx", name: str = ""
 ) -> Output:
-    """Give the user a file with all rows of a result."""
+    """Give the user a whole result as a file."""
     result, name = store.open_result(context.user, result_id), name[:MAX_NAME_LENGTH]
     export.prepared_file(result, format, context.user)
     file_name = export.file_name(result, name, format)
