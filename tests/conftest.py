@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pytest
@@ -132,12 +133,22 @@ def site(bare_site):
     return bare_site
 
 
+def embedded(folder):
+    return Site(folder, OPSAGENT_HOME=str(folder / "home"), DATABASE_URL="", REDIS_URL="")
+
+
+@pytest.fixture(scope="session")
+def migrated_home(tmp_path_factory):
+    site = embedded(tmp_path_factory.mktemp("migrated"))
+    site.manage("migrate")
+    return site.folder / "home"
+
+
 @pytest.fixture
-def embedded_site(tmp_path):
+def embedded_site(tmp_path, migrated_home):
     """A fresh installation with its own SQLite file, migrated but not started."""
-    home = {"OPSAGENT_HOME": str(tmp_path / "home"), "DATABASE_URL": "", "REDIS_URL": ""}
-    with Site(tmp_path, **home) as site:
-        site.manage("migrate")
+    shutil.copytree(migrated_home, tmp_path / "home")
+    with embedded(tmp_path) as site:
         yield site
 
 

@@ -36,7 +36,8 @@ def session_evidence(session_id: UUID) -> Evidence:
     said = turns.order_by("-number").values_list("question", "figures")[:REMEMBERED_TURNS]
     calls = Execution.objects.filter(thread=session_id, parent=None).defer("references", "card")
     questions = "\n\n".join(question for question, _figures in said)[:REMEMBERED_WORDS]
-    evidence = evidence_from(questions, list(calls.order_by("-created_at")[:REMEMBERED_CALLS]))
+    latest = calls.order_by("-created_at", "-position")[:REMEMBERED_CALLS]
+    evidence = evidence_from(questions, list(latest))
     figures = [figure for _question, figures in said for figure in figures]
     evidence.stated += _traced_before(figures[:REMEMBERED_FIGURES])
     return evidence
