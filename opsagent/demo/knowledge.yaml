@@ -104,6 +104,6 @@ starters:
 # In their place, whatever the user's language: the starter model reads only English.
 small_model_starters:
   - How many customers do we have?
-  - Which product has the highest price?
-  - How many products are in each category?
+  - How many customers live in Hangzhou?
+  - Name the three cheapest products, cheapest first.
   - What is the status of order 88213?
