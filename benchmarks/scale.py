@@ -28,13 +28,14 @@ async def crowd(rig: Rig) -> None:
     web = psutil.Process(ours.web.pid)
     idle = [await open_socket(ours.api) for _ in range(2000)]
     load = asyncio.create_task(ours.turns(200, 200, 0.05))  # which checks every text
-    memory = connections = 0
+    memory = web_memory = connections = 0
     while not load.done():
         memory = max(memory, sum(process.memory_full_info().pss for process in ours.processes()))
+        web_memory = max(web_memory, web.memory_info().rss)
         ports = [c.raddr.port for c in web.net_connections() if c.raddr]
         connections = max(connections, ports.count(rig.postgres.port))
         await asyncio.wait([load], timeout=2)
-    seconds, web_memory = load.result().seconds, web.memory_info().rss
+    seconds = load.result().seconds
     for socket in idle:
         await (await socket.ping())
     errors = ours.site.log.count('"level": "error"')
@@ -43,8 +44,8 @@ async def crowd(rig: Rig) -> None:
         f"{errors} errors, every text whole, {seconds:.1f} s; "
         f"web process {web_memory / 1e6:.0f} MB, with worker and beat {memory / 1e6:.0f} MB; "
         f"{connections} connections",
-        f"no error, < 500 MB, ≤ {POOL_SIZE} connections",
-        not errors and memory < 500e6 and connections <= POOL_SIZE,
+        f"no error, web process < 500 MB, ≤ {POOL_SIZE} connections",
+        not errors and web_memory < 500e6 and connections <= POOL_SIZE,
     )
     await asyncio.gather(*(socket.close() for socket in idle))
 

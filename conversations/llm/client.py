@@ -3,9 +3,10 @@
 import asyncio
 import json
 import random
-from collections.abc import Awaitable, Sequence
+from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Sequence
 from functools import cache
 from importlib import import_module
+from time import monotonic
 from typing import TYPE_CHECKING, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -20,6 +21,8 @@ if TYPE_CHECKING:  # it takes as long to import as all the rest, and most comman
     from openai import AsyncOpenAI
 
 T = TypeVar("T")
+
+GATHER_SECONDS = 0.025
 
 _clients: WeakKeyDictionary[asyncio.AbstractEventLoop, dict[str, "AsyncOpenAI"]]
 _clients = WeakKeyDictionary()
@@ -89,7 +92,7 @@ async def _read(
             try:
                 if "json" in response.headers.get("content-type", ""):
                     raise from_provider(200, json.loads(await response.aread()))
-                async for event in httpx2.EventSource(response):
+                async for event in _paced(httpx2.EventSource(response), reader):
                     if event.data and event.data != "[DONE]":
                         reader.feed(json.loads(event.data))
                         if (now := clock()) - heard_at > endpoint.stall_seconds / 10:
@@ -103,6 +106,17 @@ async def _read(
         if reader.reply.finish_reason is None:  # otherwise only the usage is lost
             raise _broken(error) from None
     return reader.result()
+
+
+async def _paced(events: AsyncIterable[T], reader: Reader) -> AsyncIterator[T]:
+    """Waking for a piece costs far more than reading it, so a fast stream is left to gather."""
+    asked_at = monotonic()
+    async for event in events:
+        had_to_wait, shown = monotonic() - asked_at > 0.001, reader.pieces
+        yield event
+        if had_to_wait and reader.pieces > shown and reader.reply.finish_reason is None:
+            await asyncio.sleep(GATHER_SECONDS)
+        asked_at = monotonic()
 
 
 def _broken(error: Exception) -> ModelError:

@@ -24,6 +24,10 @@ class Reader(ABC):
     @abstractmethod
     def feed(self, event: Json) -> None: ...
 
+    @property
+    def pieces(self) -> int:
+        return len(self.parts["text"]) + len(self.parts["thinking"])
+
     def emit(self, kind: Literal["text", "thinking"], text: str) -> None:
         if text:
             self.count(text)
