@@ -13,7 +13,6 @@ from typing import Any
 
 import structlog
 from django.conf import settings
-from django.db import transaction
 
 from conversations import llm
 from conversations.history import estimate_tokens
@@ -100,11 +99,8 @@ class Recorder:
                 fragments[digest] = text
             return digest
 
-        def saved() -> None:
-            self.unsaved.clear()
-            self.stored_digests.update(fragments)
-
-        for call, body in self.unsaved:
+        unsaved, self.unsaved = self.unsaved, []
+        for call, body in unsaved:
             call.request = body | {k: [*map(refer, body[k])] for k in HISTORY_KEYS if k in body}
             if "tools" in body:
                 call.request["tools"] = refer(body["tools"])
@@ -116,8 +112,8 @@ class Recorder:
         session_id = self.turn.session_id
         rows = [Fragment(session_id=session_id, digest=d, body=b) for d, b in fragments.items()]
         Fragment.objects.bulk_create(rows, ignore_conflicts=True)
-        ModelCall.objects.bulk_create(call for call, _ in self.unsaved)
-        transaction.on_commit(saved)  # Stop may roll back the round, but its record is still owed
+        ModelCall.objects.bulk_create(call for call, _ in unsaved)
+        self.stored_digests.update(fragments)
 
 
 def request_as_sent(call: ModelCall) -> dict[str, Any] | None:

@@ -117,8 +117,8 @@ class Loop:
             executions = admission.admit(caller, requests)
             self.claims = runner.claim_unstored(executions, caller.toolbox)
             with transaction.atomic():
-                self.recorder.save()
                 self.transcript.record_calls(reply, settings.MODEL, executions)
+                self.recorder.save()
 
         await in_tool_thread(record)  # a card may wait on another system
         if out_of_rounds:
@@ -131,13 +131,12 @@ class Loop:
         if reply.truncated:
             text += "\n\n" + _("(The answer was cut off here. Ask me to continue.)")
         answer = figures.check_answer(self.turn, text, self.transcript.executions.values())
+        accepted = not answer.complaint or self.transcript.corrected
         with transaction.atomic():
-            self.recorder.save()
-            if answer.complaint and not self.transcript.corrected:
+            if accepted:
+                last, close = assistant_message(reply, settings.MODEL), not self.wants_follow_ups
+                self.transcript.complete(last, answer, close=close, **self.draft.fields())
+            else:
                 self.transcript.record_correction(reply, settings.MODEL, answer.complaint)
-                return False
-            last = assistant_message(reply, settings.MODEL)
-            self.transcript.complete(
-                last, answer, close=not self.wants_follow_ups, **self.draft.fields()
-            )
-        return True
+            self.recorder.save()
+        return accepted
