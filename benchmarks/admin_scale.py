@@ -31,6 +31,7 @@ def main() -> None:
     for address in addresses + [f"/admin/conversations/{page}" for page in lists]:
         times = []
         for _ in range(6):
+            connection.queries_log.clear()  # once it is full, nothing more is counted
             started = time.perf_counter()
             with CaptureQueriesContext(connection) as queries:
                 assert client.get(address).status_code == 200
