@@ -6,13 +6,12 @@ from uuid import UUID, uuid4
 
 from django.utils import timezone
 
-from scheduling.models import QUERY_TOOLS
 from tools.errors import ToolError
 from tools.executor import admission
 from tools.models import Execution, Status
 from tools.registry import Arguments, Context
 from tools.results.store import open_result
-from tools.sql import saved
+from tools.sql import QUERY_TOOLS, saved
 from tools.sql.rights import catalogs_for
 from tools.toolbox import toolbox_for
 from tools.users import User

@@ -10,8 +10,7 @@ from conversations.models import Session, Turn
 from scheduling.rules import Rule
 from tools.fields import EncryptedTextField
 from tools.models import Execution, person
-
-QUERY_TOOLS = ("run_sql", "run_saved_query")
+from tools.sql import QUERY_TOOLS
 
 
 class Target(models.Model):

@@ -1,6 +1,7 @@
 from typing import Any, cast
 
 from django.db.models import QuerySet
+from django.http import HttpRequest
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, viewsets
@@ -16,7 +17,7 @@ from tools.presenting import execution_for
 from tools.users import User
 
 
-def user_of(request: Request) -> User:
+def user_of(request: HttpRequest) -> User:
     return cast(User, request.user)
 
 

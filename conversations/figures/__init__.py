@@ -14,10 +14,10 @@ from conversations.figures.session import evidence_from, session_evidence
 from conversations.figures.tracing import Tracer, trace
 from conversations.models import Turn
 from tools.models import Execution, Status
+from tools.sql import QUERY_TOOLS
 
 __all__ = ["MARK", "CheckedAnswer", "check_answer", "for_delivery"]
 
-QUERY_TOOLS = ("run_sql", "run_saved_query")
 MAX_NAMED = 10
 COMPLAINT = (
     "Figure check (automatic; the user did not write this). No tool result supports: {}. "

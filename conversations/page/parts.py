@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, cast
+from typing import Any
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from tools.api import user_of
 from tools.errors import Refusal
-from tools.users import User
 
 Json = dict[str, Any]
 View = Callable[..., HttpResponse]
@@ -34,10 +34,6 @@ def part(template: str) -> Callable[[Callable[..., Json]], View]:
         return require_safe(never_cache(view))
 
     return decorate
-
-
-def user_of(request: HttpRequest) -> User:
-    return cast(User, request.user)
 
 
 def number_in(request: HttpRequest, name: str) -> int | None:

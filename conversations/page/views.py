@@ -12,9 +12,10 @@ from django.views.decorators.cache import never_cache
 
 from conversations.limits import MAX_QUESTION_LENGTH
 from conversations.models import Notice, Session, Turn
-from conversations.page.parts import LARGEST_NUMBER, Json, part, user_of
+from conversations.page.parts import LARGEST_NUMBER, Json, part
 from conversations.page.sidebar import sidebar_for, waiting_for
 from conversations.presenting import turns_for_owner
+from tools.api import user_of
 from tools.errors import Refusal
 from tools.executor import decisions
 from tools.models import Execution

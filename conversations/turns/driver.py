@@ -5,7 +5,6 @@ from contextlib import suppress
 from uuid import UUID
 
 import structlog
-from django.conf import settings
 from django.utils.translation import gettext as _
 
 from conversations import asides, llm
@@ -19,6 +18,7 @@ from conversations.turns.loop import Loop
 from conversations.turns.transcript import Interrupted, Transcript
 from tools.errors import Problem
 from tools.executor import runner
+from tools.executor.transitions import renewal_seconds
 from tools.threads import in_database
 from tools.users import acting_as
 
@@ -100,7 +100,7 @@ async def _keep_alive(loop: Loop, work: asyncio.Task[None], interrupt: asyncio.E
     work.add_done_callback(lambda _: interrupt.set())
     while True:
         with suppress(TimeoutError):
-            async with asyncio.timeout(min(1, settings.LEASE_SECONDS / 4)):
+            async with asyncio.timeout(renewal_seconds()):
                 await interrupt.wait()
         if work.done():
             return

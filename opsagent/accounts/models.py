@@ -1,20 +1,12 @@
 import hashlib
 import secrets
-from zoneinfo import available_timezones
 
 from django.conf import settings
 from django.contrib.auth.models import AbstractUser
-from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-
-def validate_time_zone(name: str) -> None:
-    if name not in available_timezones():
-        raise ValidationError(
-            _("“%(name)s” is not a time zone. Use a name such as Asia/Shanghai."),
-            params={"name": name},
-        )
+from tools.fields import validate_time_zone
 
 
 def default_time_zone() -> str:

@@ -11,7 +11,6 @@ from typing import Any
 from uuid import UUID, uuid4
 
 import structlog
-from django.conf import settings
 from django.db import IntegrityError, connection, transaction
 from django.db.models import Q
 from django.utils import timezone
@@ -20,7 +19,14 @@ from tools import interceptors
 from tools.errors import PassingFault, Problem, ToolError
 from tools.executor import admission
 from tools.executor.outcomes import record_failure, record_success
-from tools.executor.transitions import as_read, finish, lease_end, move, unsuccessful
+from tools.executor.transitions import (
+    as_read,
+    finish,
+    lease_end,
+    move,
+    renewal_seconds,
+    unsuccessful,
+)
 from tools.models import Execution, Status
 from tools.registry import Approval, Context, Effect, Output, Tool
 from tools.threads import in_database, tool_threads
@@ -133,7 +139,7 @@ async def _attempt(claim: Claim, context: Context) -> None:
     deadline = time.monotonic() + claim.tool.deadline
     try:
         while (left := deadline - time.monotonic()) > 0:
-            await asyncio.wait([body], timeout=min(left, _beat_seconds()))
+            await asyncio.wait([body], timeout=min(left, renewal_seconds()))
             if body.done():
                 return body.result()
             try:
@@ -266,7 +272,7 @@ async def _back_off(claim: Claim, seconds: float) -> None:
     while (left := until - time.monotonic()) > 0:
         if await in_database(_renew, claim):
             return
-        await asyncio.sleep(min(left, _beat_seconds()))
+        await asyncio.sleep(min(left, renewal_seconds()))
 
 
 def _begin_next_attempt(claim: Claim) -> bool:
@@ -278,10 +284,6 @@ def _begin_next_attempt(claim: Claim) -> bool:
         in_doubt=execution.in_doubt,
         lease_expires_at=lease_end(),
     )
-
-
-def _beat_seconds() -> float:
-    return min(1, settings.LEASE_SECONDS / 4)
 
 
 def _whereabouts(error: Exception) -> str:

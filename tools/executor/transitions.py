@@ -26,6 +26,11 @@ def lease_end(periods: float = 1) -> datetime:
     return timezone.now() + timedelta(seconds=settings.LEASE_SECONDS * periods)
 
 
+def renewal_seconds() -> float:
+    """How often a lease's holder renews it, and so notices Stop."""
+    return min(1, settings.LEASE_SECONDS / 4)
+
+
 def move(execution: Execution, condition: Q, **changes: Any) -> bool:
     changes["version"] = execution.version + 1
     if not Execution.objects.filter(condition, pk=execution.pk).update(**changes):

@@ -1,23 +1,12 @@
-from zoneinfo import available_timezones
-
 from django.conf import settings
 from django.contrib.auth.models import Group
-from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from tools.fields import EncryptedTextField
+from tools.fields import EncryptedTextField, validate_time_zone
 
 plain_name = RegexValidator(r"^[\w-]+\Z", _("Use only letters, digits, _ and -."))
-
-
-def known_zone(name: str) -> None:
-    if name not in available_timezones():
-        raise ValidationError(
-            _("“%(name)s” is not a time zone. Use a name such as Asia/Shanghai."),
-            params={"name": name},
-        )
 
 
 class Source(models.Model):
@@ -34,7 +23,7 @@ class Source(models.Model):
         _("time zone"),
         max_length=64,
         blank=True,
-        validators=[known_zone],
+        validators=[validate_time_zone],
         help_text=_("The zone of times stored without one. Leave empty to ask the server."),
     )
     enabled = models.BooleanField(_("enabled"), default=True)

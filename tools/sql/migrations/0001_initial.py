@@ -3,7 +3,6 @@
 import django.core.validators
 import django.db.models.deletion
 import tools.fields
-import tools.sql.models
 from django.db import migrations, models
 
 
@@ -23,7 +22,7 @@ class Migration(migrations.Migration):
                 ('name', models.CharField(max_length=50, unique=True, validators=[django.core.validators.RegexValidator('^[\\w-]+\\Z', 'Use only letters, digits, _ and -.')], verbose_name='name')),
                 ('url', tools.fields.EncryptedTextField(help_text='postgresql://user:password@host/database, mysql://… or sqlite:////absolute/file. Use a login that can only read.', verbose_name='address')),
                 ('description', models.CharField(blank=True, max_length=200, verbose_name='description')),
-                ('timezone', models.CharField(blank=True, help_text='The zone of times stored without one. Leave empty to ask the server.', max_length=64, validators=[tools.sql.models.known_zone], verbose_name='time zone')),
+                ('timezone', models.CharField(blank=True, help_text='The zone of times stored without one. Leave empty to ask the server.', max_length=64, validators=[tools.fields.validate_time_zone], verbose_name='time zone')),
                 ('enabled', models.BooleanField(default=True, verbose_name='enabled')),
                 ('refreshed_at', models.DateTimeField(editable=False, null=True, verbose_name='tables read at')),
                 ('error', models.TextField(blank=True, editable=False, verbose_name='last error')),
