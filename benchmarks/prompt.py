@@ -5,7 +5,7 @@ from tokenizers import Tokenizer
 
 from benchmarks.rig import Rig, report
 from tests.support.model import ModelServer, says
-from tools.values import to_json
+from tools.common.values import to_json
 
 TOKENIZER = "HuggingFaceTB/SmolLM2-1.7B-Instruct"  # the starter model's
 

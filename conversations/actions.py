@@ -14,13 +14,13 @@ from conversations.live.hub import hub
 from conversations.models import UNFINISHED, Session, Turn, TurnStatus
 from conversations.turns import queue
 from conversations.turns.transcript import Transcript
-from tools.errors import Refusal, ToolError
+from tools.common.errors import Refusal, ToolError
+from tools.common.users import User
+from tools.common.values import storable
 from tools.executor import decisions
 from tools.models import Execution, Status
 from tools.registry import Approval
 from tools.toolbox import toolbox_for
-from tools.users import User
-from tools.values import storable
 
 TITLE_LENGTH = 60
 

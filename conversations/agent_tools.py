@@ -9,10 +9,10 @@ from conversations import history
 from conversations.figures import calculate  # noqa: F401  (importing it registers the tool)
 from conversations.models import Turn
 from tools import Context, Effect, tool
+from tools.common.ranking import best_matches
+from tools.common.values import shorten, to_json
 from tools.models import Execution
 from tools.registry import Placeholders
-from tools.search import best_matches
-from tools.values import shorten, to_json
 
 SEARCHED_TURNS = 500
 FOUND_TURNS = 6

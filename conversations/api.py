@@ -11,7 +11,7 @@ from conversations import actions
 from conversations.models import Notice, Session, Turn
 from conversations.presenting import turns_for_owner
 from tools.api import ErrorSerializer, ExecutionSerializer, user_of, validated
-from tools.values import storable
+from tools.common.values import storable
 
 
 class SessionSerializer(serializers.ModelSerializer):

@@ -11,10 +11,10 @@ from conversations import history, llm, traffic
 from conversations.context import WINDOW_MESSAGES
 from conversations.models import ModelCall, Role, Session, Turn
 from conversations.turns.loop import Loop
+from tools.common.threads import in_database
+from tools.common.values import shorten, to_json
 from tools.executor.transitions import enqueue
 from tools.masking import vault
-from tools.threads import in_database
-from tools.values import shorten, to_json
 
 FOLLOW_UP_SECONDS = 8
 SHORT_QUESTION = 30  # characters; such a question is its own title

@@ -9,10 +9,10 @@ from django.db.models import Q
 from conversations import history, llm, prompts
 from conversations.models import Message, Role, Turn
 from conversations.turns.transcript import Transcript
+from tools.common.users import User
+from tools.common.values import shorten, to_json
 from tools.executor.admission import Caller
 from tools.toolbox import FINDER, MAX_UNRANKED, Toolbox, toolbox_for
-from tools.users import User
-from tools.values import shorten, to_json
 
 WINDOW_MESSAGES = 20
 SHARE_FOR_REQUEST = 0.8  # of the context size; the rest is left for the reply

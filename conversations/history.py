@@ -13,9 +13,9 @@ from django.conf import settings
 
 from conversations import llm
 from conversations.models import Message, Role, Turn, TurnStatus
+from tools.common.values import shorten, to_json
 from tools.executor.outcomes import tool_message
 from tools.models import Execution
-from tools.values import shorten, to_json
 
 STUB_LENGTH = 400
 STUB_KEYS = ("result_id", "columns", "row_count", "truncated")

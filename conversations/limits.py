@@ -9,8 +9,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from conversations.models import ModelCall, Turn
-from tools.errors import Refusal
-from tools.users import User
+from tools.common.errors import Refusal
+from tools.common.users import User
 
 MAX_QUESTION_LENGTH = 20_000
 

@@ -4,9 +4,9 @@ from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
 from conversations.llm import ModelError
-from tools.errors import Problem
+from tools.common.errors import Problem
+from tools.common.values import storable
 from tools.masking.patterns import redact
-from tools.values import storable
 
 EXPLANATIONS = {
     "model_not_configured": _("No model is connected yet. Ask an admin to connect one."),

@@ -3,7 +3,7 @@ from collections.abc import Callable, Iterable
 from django.contrib.auth import get_user_model
 
 from conversations.models import Notice
-from tools.users import User, acting_as
+from tools.common.users import User, acting_as
 
 
 def notify(users: Iterable[User], key: str, text: Callable[[], str], url: str = "") -> None:

@@ -19,7 +19,7 @@ from conversations.history import estimate_tokens
 from conversations.llm.values import Listener
 from conversations.model_errors import explain
 from conversations.models import Fragment, ModelCall, Turn
-from tools.values import UNSTORABLE, map_strings, storable, to_json
+from tools.common.values import UNSTORABLE, map_strings, storable, to_json
 
 log = structlog.get_logger()
 

@@ -3,7 +3,7 @@ from collections.abc import Callable
 from django.http import HttpRequest, HttpResponse
 from structlog.contextvars import bound_contextvars
 
-from tools.users import acting_as
+from tools.common.users import acting_as
 
 Handler = Callable[[HttpRequest], HttpResponse]
 

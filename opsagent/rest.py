@@ -6,7 +6,7 @@ from rest_framework import exceptions, views
 from rest_framework.pagination import LimitOffsetPagination
 from rest_framework.response import Response
 
-from tools.errors import Refusal
+from tools.common.errors import Refusal
 
 
 class Pages(LimitOffsetPagination):

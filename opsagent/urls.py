@@ -10,7 +10,7 @@ urlpatterns = [
     path("", include("conversations.page.urls")),
     path("", include("tools.urls")),
     path("", include("tools.results.urls")),
-    path("", include("tools.sql.urls")),
+    path("", include("tools.connectors.sql.urls")),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("admin/", admin.site.urls),
 ]

@@ -13,10 +13,10 @@ from conversations import limits
 from conversations.notices import admins, notify
 from scheduling.delivery.targets import target_named
 from scheduling.models import UNFINISHED, Run, RunStatus, Schedule
-from tools.errors import Problem, Refusal, ToolError
+from tools.common.errors import Problem, Refusal, ToolError
+from tools.common.users import User
 from tools.executor import decisions
 from tools.executor.transitions import enqueue
-from tools.users import User
 
 FINISHED = Q(enabled=True, run_at__isnull=False, next_due_at=None)
 WHAT = ["user", "prompt", "call", "alert", "key"]

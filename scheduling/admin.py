@@ -12,8 +12,8 @@ from django.utils.translation import gettext_lazy as _
 from scheduling import actions as schedules
 from scheduling import calls, presenting
 from scheduling.models import Heartbeat, Run, RunStatus, Schedule, Target
-from tools.admin_kit import ReadOnlyAdmin, SecretFieldsMixin, TestButtonMixin
-from tools.errors import PassingFault, Problem
+from tools.common.admin_kit import ReadOnlyAdmin, SecretFieldsMixin, TestButtonMixin
+from tools.common.errors import PassingFault, Problem
 from tools.registry import Approval
 
 # A change to any of these is no longer what was approved.

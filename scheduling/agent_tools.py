@@ -16,11 +16,11 @@ from scheduling.delivery.targets import target_named, targets_for
 from scheduling.models import Heartbeat, Run, Schedule
 from scheduling.proposals import Alert, Proposal
 from tools import Card, Context, Effect, ToolError, registry, tool
+from tools.common.users import User
+from tools.common.values import shorten
 from tools.models import Execution
 from tools.registry import Approval, Arguments, Placeholders, Tool
 from tools.results.store import open_result
-from tools.users import User
-from tools.values import shorten
 
 LISTED_RUNS = 10
 MAX_LISTED = 60

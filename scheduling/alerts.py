@@ -6,13 +6,13 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from scheduling.models import Schedule
-from tools.errors import Problem
+from tools.common.errors import Problem
+from tools.common.users import User
+from tools.common.values import to_json
 from tools.models import Execution
 from tools.registry import Context
 from tools.results.models import Result
 from tools.results.store import iter_rows, open_result, store_result
-from tools.users import User
-from tools.values import to_json
 
 MAX_WATCHED_ROWS = 20_000
 

@@ -6,16 +6,16 @@ from uuid import UUID, uuid4
 
 from django.utils import timezone
 
-from tools.errors import ToolError
+from tools.common.errors import ToolError
+from tools.common.users import User
+from tools.common.values import to_json
+from tools.connectors.sql import QUERY_TOOLS, saved
+from tools.connectors.sql.rights import catalogs_for
 from tools.executor import admission
 from tools.models import Execution, Status
 from tools.registry import Arguments, Context
 from tools.results.store import open_result
-from tools.sql import QUERY_TOOLS, saved
-from tools.sql.rights import catalogs_for
 from tools.toolbox import toolbox_for
-from tools.users import User
-from tools.values import to_json
 
 DATE_LITERAL = re.compile(r"(?<!\d)20\d\d-[01]\d(?:-[0-3]\d)?(?!\d)")
 

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from conversations.notices import notify
 from scheduling import actions, wording
 from scheduling.models import Run, RunStatus, Schedule
-from tools.errors import Problem
+from tools.common.errors import Problem
 
 log = structlog.get_logger()
 

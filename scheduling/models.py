@@ -8,9 +8,9 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Session, Turn
 from scheduling.rules import Rule
-from tools.fields import EncryptedTextField
+from tools.common.fields import EncryptedTextField
+from tools.connectors.sql import QUERY_TOOLS
 from tools.models import Execution, person
-from tools.sql import QUERY_TOOLS
 
 
 class Target(models.Model):

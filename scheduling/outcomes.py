@@ -6,9 +6,9 @@ from django.utils.translation import gettext as _
 from conversations.notices import notify
 from scheduling import actions, wording
 from scheduling.models import Run, RunStatus
-from tools.errors import Problem
+from tools.common.errors import Problem
+from tools.common.values import shorten
 from tools.models import Execution
-from tools.values import shorten
 
 MAX_FAILURES = 5  # in a row, before the schedule pauses itself
 

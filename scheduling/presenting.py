@@ -7,8 +7,8 @@ from django.utils.translation import gettext_lazy
 
 from scheduling import calls, wording
 from scheduling.models import Schedule
-from tools.sql.models import SavedQuery
-from tools.values import to_json
+from tools.common.values import to_json
+from tools.connectors.sql.models import SavedQuery
 
 Details = list[tuple[str, str]]
 

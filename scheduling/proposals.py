@@ -11,7 +11,7 @@ from scheduling import actions, calls, presenting
 from scheduling.delivery.targets import target_named
 from scheduling.models import Heartbeat, Schedule
 from scheduling.rules import zone_named
-from tools.errors import ToolError
+from tools.common.errors import ToolError
 from tools.registry import Approval, Arguments, Card, Context
 from tools.toolbox import toolbox_for
 

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from cronsim import CronSim, CronSimError
 from django.utils.translation import gettext as _
 
-from tools.errors import Refusal
+from tools.common.errors import Refusal
 
 LONGEST_CLOCK_CHANGE = timedelta(hours=3)
 LATEST_YEAR = 2200

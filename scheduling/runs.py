@@ -20,14 +20,14 @@ from conversations import figures
 from conversations.models import Turn, TurnStatus
 from scheduling import actions, alerts, clock, outcomes, wording
 from scheduling.models import UNDER_WAY, Run, RunStatus, Schedule
-from tools.errors import Problem
+from tools.common.errors import Problem
+from tools.common.users import User, acting_as
+from tools.common.values import shorten, to_json
+from tools.connectors.sql import QUERY_TOOLS
 from tools.executor.admission import Caller, Request, execute_later
 from tools.models import OPEN, Execution, Status
 from tools.registry import Approval
-from tools.sql import QUERY_TOOLS
 from tools.toolbox import Toolbox, toolbox_for
-from tools.users import User, acting_as
-from tools.values import shorten, to_json
 
 log = structlog.get_logger()
 

@@ -10,7 +10,7 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
 from tools.admin_audit import AuditAdmin, ToolFilter
-from tools.errors import Refusal
+from tools.common.errors import Refusal
 from tools.executor import decisions
 from tools.models import Execution, ToolPolicy
 from tools.toolbox import known_tools

@@ -16,12 +16,12 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
-from tools.admin_kit import ReadOnlyAdmin
+from tools.common.admin_kit import ReadOnlyAdmin
+from tools.common.values import plain
 from tools.masking import patterns, vault
 from tools.results.downloads import Download
 from tools.results.export import CONTENT_TYPES, csv_blocks
 from tools.toolbox import known_tools
-from tools.values import plain
 
 EXCERPT_LENGTH = 90
 

@@ -1,6 +1,7 @@
 from django.utils.translation import gettext_lazy as _
 
-from tools import Context, Effect, batches, tool  # noqa: F401  (batches registers its tool)
+from tools import Context, Effect, tool
+from tools.executor import batches  # noqa: F401  (batches registers its tool)
 from tools.registry import Placeholders
 from tools.toolbox import MAX_FOUND, toolbox_for
 

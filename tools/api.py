@@ -9,12 +9,12 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from tools.batches import frozen_rows
+from tools.common.users import User
 from tools.executor import decisions
+from tools.executor.batches import frozen_rows
 from tools.masking.vault import reveal
 from tools.models import Execution, Status
 from tools.presenting import execution_for
-from tools.users import User
 
 
 def user_of(request: HttpRequest) -> User:

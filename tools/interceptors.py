@@ -10,11 +10,11 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from tools.errors import Problem, ToolError
+from tools.common.errors import Problem, ToolError
+from tools.common.values import map_strings, to_json
 from tools.masking import patterns
 from tools.models import Execution
 from tools.registry import Context, Output, Tool
-from tools.values import map_strings, to_json
 
 log = structlog.get_logger()
 

@@ -7,7 +7,7 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from tools.fields import EncryptedTextField
+from tools.common.fields import EncryptedTextField
 from tools.registry import Approval, Effect
 
 

@@ -3,9 +3,9 @@
 from typing import Any
 
 from tools import registry
+from tools.common.users import User
 from tools.masking import vault
 from tools.models import Execution
-from tools.users import User
 
 
 def present_execution(execution: Execution) -> dict[str, Any]:

@@ -17,8 +17,8 @@ from django.db.models import TextChoices
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from tools.common.users import User
 from tools.signatures import Signature
-from tools.users import User
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise

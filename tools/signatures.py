@@ -7,7 +7,7 @@ from typing import Any, get_type_hints
 from pydantic import ConfigDict, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema
 
-from tools.errors import ToolError
+from tools.common.errors import ToolError
 
 
 class TerseSchema(GenerateJsonSchema):

@@ -10,11 +10,11 @@ from django.contrib.auth import get_user_model
 from django.contrib.auth.models import Group
 
 from tools import registry, revision
-from tools.errors import ToolError
+from tools.common.errors import ToolError
+from tools.common.ranking import best_matches
+from tools.common.users import User
 from tools.models import ToolPolicy
 from tools.registry import Approval, Effect, Tool
-from tools.search import best_matches
-from tools.users import User
 
 FINDER = "find_tools"
 BATCH = "for_each_row"

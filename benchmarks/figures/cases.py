@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+from tools.common.values import to_json
 from tools.models import Execution, Status
 from tools.results.models import Result
-from tools.values import to_json
 
 LARGE = 1000
 PAGE = 20

@@ -13,8 +13,8 @@ from conversations.figures.quantities import Quantity, statistics_in
 from conversations.figures.session import evidence_from, session_evidence
 from conversations.figures.tracing import Tracer, trace
 from conversations.models import Turn
+from tools.connectors.sql import QUERY_TOOLS
 from tools.models import Execution, Status
-from tools.sql import QUERY_TOOLS
 
 __all__ = ["MARK", "CheckedAnswer", "check_answer", "for_delivery"]
 

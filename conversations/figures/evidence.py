@@ -12,9 +12,9 @@ from conversations.figures.facts import Fact, Row, Source, Table
 from conversations.figures.marks import MARK
 from conversations.figures.quantities import quantities_in, statistics_in
 from conversations.models import UNFINISHED
+from tools.common.values import to_json
 from tools.models import Execution, Status
 from tools.results.models import Column, Result
-from tools.values import to_json
 
 FOLDED = str.maketrans("_–—～~", " ----", "*")
 LONGEST_LABEL = 60

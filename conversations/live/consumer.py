@@ -17,10 +17,10 @@ from conversations.live.follower import Follower, Json, NeedsSnapshot, accepted,
 from conversations.live.hub import RECHECK, Event, hub
 from conversations.models import UNFINISHED, Session, Turn
 from conversations.presenting import present_turn, turns_for_owner
-from tools.errors import Refusal
-from tools.threads import in_database
-from tools.users import User, acting_as
-from tools.values import map_strings, storable, to_json
+from tools.common.errors import Refusal
+from tools.common.threads import in_database
+from tools.common.users import User, acting_as
+from tools.common.values import map_strings, storable, to_json
 
 log = structlog.get_logger()
 

@@ -7,7 +7,7 @@ from conversations.live.hub import hub
 from conversations.llm import Piece
 from conversations.models import Turn
 from conversations.turns.transcript import milliseconds_since_asked
-from tools.values import storable
+from tools.common.values import storable
 
 BATCH_SECONDS = 0.05
 MAX_THINKING_LENGTH = 150_000  # so that a turn always fits in a frame; the audit keeps all of it

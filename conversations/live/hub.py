@@ -21,8 +21,8 @@ from django.utils import timezone
 
 from conversations.models import Turn, TurnStatus
 from conversations.presenting import turns_for_owner
-from tools.threads import in_database
-from tools.users import User
+from tools.common.threads import in_database
+from tools.common.users import User
 
 log = structlog.get_logger()
 

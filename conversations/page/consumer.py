@@ -9,8 +9,8 @@ from conversations import markdown
 from conversations.live.consumer import SessionConsumer
 from conversations.live.follower import Json, frame
 from conversations.live.hub import Event
-from tools.threads import in_database
-from tools.users import acting_as
+from tools.common.threads import in_database
+from tools.common.users import acting_as
 
 # An open block is rendered again as it grows. A long one waits until it has grown by this share,
 # which keeps the work linear in its length.

@@ -10,7 +10,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from tools.api import user_of
-from tools.errors import Refusal
+from tools.common.errors import Refusal
 
 Json = dict[str, Any]
 View = Callable[..., HttpResponse]

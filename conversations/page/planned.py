@@ -16,10 +16,10 @@ from rest_framework.views import APIView
 from conversations import actions
 from conversations.api import TurnSerializer
 from tools.api import user_of, validated
-from tools.errors import Refusal, ToolError
+from tools.common.errors import Refusal, ToolError
+from tools.connectors.sql import saved
 from tools.masking import vault
 from tools.models import Execution
-from tools.sql import saved
 
 ACCEPTED = {status.HTTP_202_ACCEPTED: TurnSerializer}
 

@@ -9,11 +9,11 @@ from django.utils.translation import gettext as _
 
 from conversations.models import Session, Turn
 from conversations.page.parts import Json, number_in
+from tools.common.users import User
+from tools.common.values import storable
 from tools.executor import decisions
 from tools.models import Execution, Status
 from tools.registry import Approval
-from tools.users import User
-from tools.values import storable
 
 PAGE_SIZE = 50
 

@@ -13,15 +13,15 @@ from conversations.page.cards import exactly
 from conversations.page.cells import readable
 from conversations.page.parts import Json, number_in, part
 from conversations.page.views import visible_execution
-from tools.batches import frozen_rows
-from tools.errors import Refusal
+from tools.common.errors import Refusal
+from tools.common.users import User
+from tools.common.values import shorten
+from tools.executor.batches import frozen_rows
 from tools.masking import vault
 from tools.models import Status
 from tools.presenting import execution_for, present_execution
 from tools.results import paging, store
 from tools.results.models import Column
-from tools.users import User
-from tools.values import shorten
 
 PAGE_ROWS = 10
 CELL_LENGTH = 500

@@ -16,13 +16,13 @@ from conversations.page.parts import LARGEST_NUMBER, Json, part
 from conversations.page.sidebar import sidebar_for, waiting_for
 from conversations.presenting import turns_for_owner
 from tools.api import user_of
-from tools.errors import Refusal
+from tools.common.errors import Refusal
+from tools.common.users import User
+from tools.connectors.sql import saved
+from tools.connectors.sql.models import Parameter
 from tools.executor import decisions
 from tools.models import Execution
 from tools.presenting import execution_for
-from tools.sql import saved
-from tools.sql.models import Parameter
-from tools.users import User
 
 IDLE = timedelta(hours=24)
 TURNS_AT_ONCE = 20

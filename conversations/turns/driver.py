@@ -16,11 +16,11 @@ from conversations.models import Turn, TurnStatus
 from conversations.turns import queue
 from conversations.turns.loop import Loop
 from conversations.turns.transcript import Interrupted, Transcript
-from tools.errors import Problem
+from tools.common.errors import Problem
+from tools.common.threads import in_database
+from tools.common.users import acting_as
 from tools.executor import runner
 from tools.executor.transitions import renewal_seconds
-from tools.threads import in_database
-from tools.users import acting_as
 
 log = structlog.get_logger()
 

@@ -14,12 +14,12 @@ from conversations.context import Context
 from conversations.live.draft import Draft
 from conversations.models import ModelCall
 from conversations.turns.transcript import Transcript, assistant_message
-from tools.errors import Problem, ToolError
+from tools.common.errors import Problem, ToolError
+from tools.common.threads import in_database, in_tool_thread
+from tools.common.values import to_json
 from tools.executor import admission, runner
 from tools.models import Status
 from tools.registry import LEGAL_NAME
-from tools.threads import in_database, in_tool_thread
-from tools.values import to_json
 
 
 @dataclass

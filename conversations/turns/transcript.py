@@ -16,12 +16,12 @@ from conversations import figures, llm
 from conversations.models import Message, Role, Session, Turn, TurnStatus
 from conversations.references import collect_references
 from conversations.turns import queue
+from tools.common.users import User
 from tools.executor import admission
 from tools.executor.outcomes import tool_message
 from tools.executor.transitions import lease_end
 from tools.masking import vault
 from tools.models import Execution
-from tools.users import User
 
 
 class Interrupted(Exception):

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from opsagent.accounts.models import Token, User
 from opsagent.accounts.rights import rights_of
-from tools.admin_kit import ReadOnlyAdmin
+from tools.common.admin_kit import ReadOnlyAdmin
 
 
 @admin.register(User)

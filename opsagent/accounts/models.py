@@ -6,7 +6,7 @@ from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from tools.fields import validate_time_zone
+from tools.common.fields import validate_time_zone
 
 
 def default_time_zone() -> str:

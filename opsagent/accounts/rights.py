@@ -7,8 +7,8 @@ from django.conf import settings
 from conversations.limits import tokens_today
 from opsagent.accounts.models import User
 from scheduling.models import Target
+from tools.connectors.sql.rights import Catalog, Readable, catalogs_for
 from tools.registry import Approval
-from tools.sql.rights import Catalog, Readable, catalogs_for
 from tools.toolbox import toolbox_for
 
 

@@ -14,7 +14,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from opsagent.accounts.models import User
-from tools.users import acting_as
+from tools.common.users import acting_as
 
 A_YEAR = 365 * 24 * 3600
 

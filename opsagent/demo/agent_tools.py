@@ -14,8 +14,8 @@ from pydantic import Field, WithJsonSchema
 
 from opsagent.demo import shop
 from tools import Card, Context, Effect, PassingFault, ToolError
+from tools.common.users import User
 from tools.registry import Tool, from_function, provider
-from tools.users import User
 
 MAX_COUPON = 200
 COUPON_DAYS = 30

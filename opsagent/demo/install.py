@@ -10,10 +10,10 @@ from django.utils.crypto import salted_hmac
 
 from opsagent.accounts.models import User
 from opsagent.demo import shop
+from tools.connectors.sql import discovery
+from tools.connectors.sql.models import Column, Source, Table
 from tools.models import ToolPolicy
 from tools.registry import Approval
-from tools.sql import discovery
-from tools.sql.models import Column, Source, Table
 
 SOURCE = "sample_shop"
 OPERATORS, APPROVERS, CHINA_DESK = "Demo operators", "Demo approvers", "Demo China desk"

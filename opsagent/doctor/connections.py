@@ -6,12 +6,12 @@ from cryptography.fernet import InvalidToken
 
 from opsagent.doctor.findings import Finding
 from scheduling.models import Target
-from tools.errors import Problem
-from tools.mcp import listing
-from tools.mcp.models import McpServer
-from tools.services.models import Service
-from tools.sql.discovery import excess_rights
-from tools.sql.models import Source
+from tools.common.errors import Problem
+from tools.connectors.mcp import listing
+from tools.connectors.mcp.models import McpServer
+from tools.connectors.services.models import Service
+from tools.connectors.sql.discovery import excess_rights
+from tools.connectors.sql.models import Source
 
 
 def check_connections() -> Iterator[Finding]:

@@ -1,5 +1,5 @@
 from conversations.models import Turn
-from tools.errors import ToolError
+from tools.common.errors import ToolError
 from tools.interceptors import Interceptor
 from tools.registry import Context, Effect, Tool
 

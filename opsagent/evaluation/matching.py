@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
+from tools.common.values import to_json
 from tools.results.models import Result
 from tools.results.store import iter_rows
-from tools.values import to_json
 
 Table = list[list[str]]  # by column
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
-from tools.errors import Problem
+from tools.common.errors import Problem
 
 
 class Question(BaseModel, coerce_numbers_to_str=True, str_strip_whitespace=True):

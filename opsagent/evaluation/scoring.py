@@ -11,13 +11,13 @@ from opsagent.evaluation.guard import CLIENT_ID
 from opsagent.evaluation.matching import Table, matches, table_of
 from opsagent.evaluation.questions import Question
 from opsagent.terminal import answer_here
-from tools.errors import Problem
+from tools.common.errors import Problem
+from tools.common.users import User
+from tools.common.values import to_json
 from tools.executor import admission, runner
 from tools.models import Execution
 from tools.results.models import Result
 from tools.toolbox import toolbox_for
-from tools.users import User
-from tools.values import to_json
 
 
 @dataclass

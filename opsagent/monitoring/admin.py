@@ -12,8 +12,8 @@ from django_celery_beat import admin as beat_admin
 from opsagent.monitoring.dashboard import dashboard
 from opsagent.monitoring.models import Change, Hour, Incident
 from tools.admin_audit import AuditAdmin, excerpt
-from tools.admin_kit import ReadOnlyAdmin
-from tools.values import to_json
+from tools.common.admin_kit import ReadOnlyAdmin
+from tools.common.values import to_json
 
 admin.site.site_header = admin.site.site_title = "opsagent"
 admin.site.index_title = _("Administration")

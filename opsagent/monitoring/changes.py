@@ -9,9 +9,9 @@ from django.apps import apps
 from django.db.models import Field, ManyToManyField, Model, signals
 
 from opsagent.monitoring.models import Change
-from tools.fields import EncryptedTextField
+from tools.common.fields import EncryptedTextField
+from tools.common.values import map_strings, plain, shorten
 from tools.masking.patterns import blank, redact, replace_within
-from tools.values import map_strings, plain, shorten
 
 LOGGED = [
     "accounts.Token",

@@ -16,7 +16,7 @@ from urllib3.exceptions import MaxRetryError
 from scheduling.delivery import wire
 from scheduling.delivery.message import Message
 from scheduling.models import Target
-from tools.errors import PassingFault, Problem, ToolError
+from tools.common.errors import PassingFault, Problem, ToolError
 from tools.results.export import write_export
 
 logging.getLogger("apprise").setLevel(logging.WARNING)  # below that it logs URLs and recipients

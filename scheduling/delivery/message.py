@@ -10,10 +10,10 @@ from django.utils.translation import gettext as _
 from conversations import markdown
 from conversations.figures import MARK
 from conversations.page.cells import readable
+from tools.common.values import shorten
 from tools.masking import patterns, vault
 from tools.results.models import Result
 from tools.results.store import visible_rows
-from tools.values import shorten
 
 MAIL_ROWS = 100
 CHAT_ROWS = 20

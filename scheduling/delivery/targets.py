@@ -2,8 +2,8 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from scheduling.models import Target
-from tools.errors import Refusal
-from tools.users import User
+from tools.common.errors import Refusal
+from tools.common.users import User
 
 
 def targets_for(user: User) -> QuerySet[Target]:

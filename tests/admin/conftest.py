@@ -6,7 +6,7 @@ from django.core.management import call_command
 
 from opsagent.monitoring import auditors
 from tests.support.model import calls, says
-from tools.sql.models import Source
+from tools.connectors.sql.models import Source
 
 
 @pytest.fixture

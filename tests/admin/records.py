@@ -11,11 +11,11 @@ from conversations.models import Instruction, Message, ModelCall, Notice, Sessio
 from opsagent.accounts.models import Token, User
 from opsagent.monitoring.models import Incident
 from scheduling.models import Run, Schedule, Target
-from tools.mcp.models import McpServer
+from tools.connectors.mcp.models import McpServer
+from tools.connectors.services.models import Service
+from tools.connectors.sql.models import SavedQuery, Source
 from tools.models import Execution, ToolPolicy
 from tools.results.models import Result
-from tools.services.models import Service
-from tools.sql.models import SavedQuery, Source
 
 NOWHERE = "http://127.0.0.1:9"  # never contacted
 

@@ -11,8 +11,8 @@ from scheduling.models import Heartbeat
 from tests.support.model import calls, fails, raw_calls, says, together
 from tests.support.site import Site
 from tests.support.waiting import free_port
-from tools.mcp.models import McpServer
-from tools.sql.models import Source
+from tools.connectors.mcp.models import McpServer
+from tools.connectors.sql.models import Source
 
 
 def doctor(*options):

@@ -15,7 +15,7 @@ from scheduling.models import Schedule
 from tests.admin.records import one_of_each
 from tests.support.chat import call_tool
 from tests.support.model import calls, says
-from tools.admin_kit import ReadOnlyAdmin
+from tools.common.admin_kit import ReadOnlyAdmin
 
 # "login" is a redirect to a sign-in page. The objects in an address are all the owner's.
 ROLES = ["anonymous", "owner", "operator", "auditor", "admin"]

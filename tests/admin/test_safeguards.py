@@ -10,7 +10,7 @@ from opsagent.logs import scrub
 from tests.support.chat import Chat
 from tests.support.model import says
 from tests.support.site import Site
-from tools.errors import Refusal
+from tools.common.errors import Refusal
 
 
 def test_turns_per_minute_are_limited_for_each_user(login, chat, model, make_user, settings):

@@ -9,7 +9,7 @@ from opsagent.accounts.models import Token, User
 from opsagent.monitoring import changes
 from opsagent.monitoring.models import Change
 from scheduling.models import Target
-from tools.admin_kit import ReadOnlyAdmin
+from tools.common.admin_kit import ReadOnlyAdmin
 from tools.models import ToolPolicy
 
 POLICIES = "/admin/tools/toolpolicy/"

@@ -10,7 +10,7 @@ from conversations.models import Fragment, Instruction, Turn
 from conversations.turns import driver, queue
 from conversations.turns.transcript import Interrupted, Transcript
 from tests.support.model import Step, calls, delta, ending, fails, raw_calls, says, together
-from tools.errors import Refusal
+from tools.common.errors import Refusal
 from tools.models import Execution
 
 

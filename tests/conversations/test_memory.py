@@ -9,7 +9,7 @@ from conversations.context import WINDOW_MESSAGES
 from conversations.models import Session
 from tests.support.chat import Chat, call_tool
 from tests.support.model import calls, fails, says, together
-from tools.values import to_json
+from tools.common.values import to_json
 
 
 @pytest.fixture(autouse=True)

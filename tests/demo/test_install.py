@@ -9,9 +9,9 @@ from opsagent.demo import install, shop
 from opsagent.demo.shop import generate
 from scheduling.delivery.message import Message
 from tests.support.chat import call_tool
+from tools.connectors.sql.models import SavedQuery, Starter, Term
+from tools.connectors.sql.starters import starters_for
 from tools.results.models import Result
-from tools.sql.models import SavedQuery, Starter, Term
-from tools.sql.starters import starters_for
 
 
 def output(execution):

@@ -7,7 +7,7 @@ from django.utils import timezone
 from opsagent.demo.shop import generate
 from tests.support.chat import call_tool, run_queued
 from tools import Context
-from tools.errors import Refusal
+from tools.common.errors import Refusal
 from tools.executor import decisions
 from tools.toolbox import known_tools, toolbox_for
 

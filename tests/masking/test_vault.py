@@ -5,7 +5,7 @@ from django.contrib.auth.models import Permission
 from django.db import connection
 
 from tests.support.chat import call_tool
-from tools.errors import ToolError
+from tools.common.errors import ToolError
 from tools.masking import vault
 from tools.presenting import execution_for
 

@@ -11,9 +11,9 @@ from tests.support.chat import call_tool
 from tests.support.model import calls, says, together
 from tests.support.waiting import free_port, wait_for
 from tools import revision
+from tools.connectors.mcp.models import McpServer
+from tools.connectors.mcp.tasks import refresh_servers
 from tools.masking import vault
-from tools.mcp.models import McpServer
-from tools.mcp.tasks import refresh_servers
 from tools.models import ToolPolicy
 from tools.toolbox import known_tools
 

@@ -6,10 +6,10 @@ import pytest
 from tests.mcp import servers
 from tests.support.chat import call_tool
 from tests.support.model import calls, says
+from tools.connectors.remote.references import find_references
+from tools.connectors.web_search import agent_tools as search
 from tools.masking import vault
-from tools.mcp import search
 from tools.models import ToolPolicy
-from tools.remote.references import find_references
 from tools.toolbox import known_tools
 
 HITS = [

@@ -11,8 +11,8 @@ from tests.support.chat import call_tool
 from tests.support.model import calls, says
 from tests.support.waiting import wait_for
 from tools import revision
-from tools.mcp.models import McpServer
-from tools.mcp.tasks import refresh_servers
+from tools.connectors.mcp.models import McpServer
+from tools.connectors.mcp.tasks import refresh_servers
 from tools.toolbox import known_tools
 
 SHOP = {

@@ -6,7 +6,7 @@ import pytest
 from django.core.management import call_command
 
 from tests.page.tab import LONG_ID, MARKUP, Tab
-from tools.sql.models import Source
+from tools.connectors.sql.models import Source
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 
 from tests.page.tab import LONG_ID, MARKUP, Tab
 from tests.support.model import calls, says, together
+from tools.connectors.sql.models import SavedQuery, Starter
 from tools.models import ToolPolicy
-from tools.sql.models import SavedQuery, Starter
 
 PHONE_LABEL = re.compile(r"\[PHONE_[a-z]+\]")
 

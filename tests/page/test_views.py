@@ -12,8 +12,8 @@ from conversations.models import Turn
 from tests.page.tab import LONG_ID, MARKUP
 from tests.support.chat import stored_result
 from tests.support.model import calls, says
+from tools.connectors.sql.models import SavedQuery
 from tools.results.models import Result
-from tools.sql.models import SavedQuery
 
 ADDRESSES = ["javascript:alert(1)", "https://b.example/"]
 

@@ -11,9 +11,9 @@ from django.db import connection
 from django.utils import timezone
 
 from tests.support.chat import call_tool
-from tools.errors import Refusal, ToolError
+from tools.common.errors import Refusal, ToolError
+from tools.common.fields import cipher
 from tools.executor.outcomes import MAX_OUTPUT_LENGTH
-from tools.fields import cipher
 from tools.masking import vault
 from tools.models import Placeholder
 from tools.results import store

@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from tools.errors import Refusal
+from tools.common.errors import Refusal
 from tools.masking import vault
 from tools.results import paging, store
 

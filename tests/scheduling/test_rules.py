@@ -7,7 +7,7 @@ import pytest
 from scheduling import wording
 from scheduling.rules import Rule
 from tests.scheduling.support import at
-from tools.errors import Refusal
+from tools.common.errors import Refusal
 
 NEW_YORK, LORD_HOWE = "America/New_York", "Australia/Lord_Howe"
 

@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from tests.services.documents import SHOP
 from tests.support.chat import call_tool
-from tools.services.models import Service
+from tools.connectors.services.models import Service
 
 ADD = "/admin/services/service/add/"
 

@@ -11,11 +11,11 @@ from jsonschema import Draft202012Validator
 from tests.services.documents import SHOP, TEXT, body, document, fields, only, parameter
 from tests.support.chat import call_tool
 from tests.support.model import calls, says
-from tools.errors import Problem
-from tools.services.models import Service
-from tools.services.operations import read_operations
+from tools.common.errors import Problem
+from tools.common.values import to_json
+from tools.connectors.services.models import Service
+from tools.connectors.services.operations import read_operations
 from tools.toolbox import known_tools
-from tools.values import to_json
 
 LIST = {"type": "array", "items": TEXT}
 LAUGHS = "a0: &a0 {x: 1}\n" + "".join(

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 import pytest
 
 from tests.support.chat import call_tool
-from tools.services.models import Service
+from tools.connectors.services.models import Service
 
 PET = {"name": "旺财", "photoUrls": ["a.png"], "category": {"id": 1}, "tags": [{"name": "dog"}]}
 SILENCE = {

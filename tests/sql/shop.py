@@ -9,11 +9,11 @@ from django.contrib.auth.models import Group
 from django.core.management import call_command
 
 from tests.support.chat import call_tool
+from tools.connectors.sql import engines, guard
+from tools.connectors.sql.models import Grant, Source, TableRule
+from tools.connectors.sql.rights import catalogs_for
 from tools.results.models import Result
 from tools.results.store import iter_rows
-from tools.sql import engines, guard
-from tools.sql.models import Grant, Source, TableRule
-from tools.sql.rights import catalogs_for
 
 SCRIPT = """
 CREATE TABLE customers (

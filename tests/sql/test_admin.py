@@ -2,8 +2,8 @@ import pytest
 from django.db import connection
 
 from tests.sql.shop import grant, rows
-from tools.sql.models import Column, SavedQuery, Source, Table, TableRule
-from tools.sql.tasks import refresh_sources
+from tools.connectors.sql.models import Column, SavedQuery, Source, Table, TableRule
+from tools.connectors.sql.tasks import refresh_sources
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import pytest
 
 from tests.sql import servers
 from tests.sql.shop import checked, error, guarded, rule
-from tools.errors import ToolError
-from tools.sql import engines
-from tools.sql.engines.base import Fault
+from tools.common.errors import ToolError
+from tools.connectors.sql import engines
+from tools.connectors.sql.engines.base import Fault
 
 EVERYWHERE = [
     "",

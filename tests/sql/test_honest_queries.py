@@ -8,9 +8,9 @@ import pytest
 
 from tests.sql import servers
 from tests.sql.shop import add_source, guarded, rows, told
+from tools.connectors.sql import engines, guard
+from tools.connectors.sql.rights import catalogs_for
 from tools.results import cells
-from tools.sql import engines, guard
-from tools.sql.rights import catalogs_for
 
 EVERYWHERE = [
     "WITH a AS (SELECT * FROM orders WHERE action = 'delete'), b AS (SELECT replace(region, 'C', "

@@ -9,9 +9,9 @@ from tests.sql import servers
 from tests.sql.shop import add_source, checked, error, grant, rows, rule, told
 from tests.support.chat import Chat
 from tests.support.model import calls, says, together
-from tools.errors import ToolError
+from tools.common.errors import ToolError
+from tools.connectors.sql.models import Column
 from tools.masking import vault
-from tools.sql.models import Column
 
 # With enough of each to catch a part, in either case or reversed.
 PLANTED = re.compile(

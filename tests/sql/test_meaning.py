@@ -9,7 +9,7 @@ from tests.sql import servers
 from tests.sql.shop import NOW, add_source, rows, rule, told
 from tests.support.chat import call_tool
 from tests.support.model import calls, says
-from tools.sql.models import SavedQuery, Table, Term
+from tools.connectors.sql.models import SavedQuery, Table, Term
 from tools.toolbox import toolbox_for
 
 

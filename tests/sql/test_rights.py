@@ -4,8 +4,8 @@ import pytest
 
 from tests.sql.shop import checked, error, grant, guarded, rows, rule, told
 from tests.support.chat import call_tool
-from tools.errors import ToolError
-from tools.sql.models import Column, Term
+from tools.common.errors import ToolError
+from tools.connectors.sql.models import Column, Term
 from tools.toolbox import toolbox_for
 
 

@@ -16,13 +16,13 @@ from tests.sql.shop import add_source, error, rows, told
 from tests.support.chat import call_tool
 from tests.support.model import calls
 from tests.support.waiting import wait_for
-from tools.errors import ToolError
+from tools.common.errors import ToolError
+from tools.connectors.sql import engines, running
+from tools.connectors.sql.rights import catalogs_for
 from tools.executor import runner
 from tools.registry import Context
 from tools.results import store
 from tools.results.models import Result
-from tools.sql import engines, running
-from tools.sql.rights import catalogs_for
 
 ENDLESS = "SELECT count(*) FROM " + ", ".join(f"orders slow{n}" for n in range(20))
 ACTIVE = {
@@ -58,7 +58,7 @@ def test_stop_ends_the_query_on_the_server(shop, engine, chat, model):
 @pytest.mark.parametrize("engine", ["postgres", "mysql"])
 def test_a_stop_just_before_the_statement_is_not_lost(shop, user, monkeypatch):
     context = Context(call_tool(user, "current_time"), user)
-    kind = import_module(f"tools.sql.engines.{engines.dialect_of(shop.url)}").Engine
+    kind = import_module(f"tools.connectors.sql.engines.{engines.dialect_of(shop.url)}").Engine
     stream, cancel, cancelled = kind.stream, kind.cancel, Event()
 
     def late_stream(self, sql):

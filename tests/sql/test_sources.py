@@ -11,10 +11,10 @@ from tests.sql import servers
 from tests.sql.shop import add_source, checked, rows, rule
 from tests.support.waiting import free_port
 from tools import revision
-from tools.errors import ToolError
-from tools.sql import discovery, sensitive
-from tools.sql.models import Column, Source
-from tools.sql.tasks import refresh_sources
+from tools.common.errors import ToolError
+from tools.connectors.sql import discovery, sensitive
+from tools.connectors.sql.models import Column, Source
+from tools.connectors.sql.tasks import refresh_sources
 from tools.toolbox import toolbox_for
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from tests.sql import servers
 from tests.sql.shop import add_source, checked, guarded
-from tools.sql.dates import parse_date
+from tools.connectors.sql.dates import parse_date
 
 YESTERDAY = {
     "postgres": ["created_at::date = current_date - 1", "date(created_at) = date(now()) - 1"],

@@ -11,7 +11,7 @@ from django.utils import timezone
 from conversations import actions
 from tests.support.chat import Chat
 from tests.support.model import calls, fails, says, together
-from tools.errors import Refusal
+from tools.common.errors import Refusal
 from tools.executor import decisions, recovery
 from tools.models import Execution, ToolPolicy
 

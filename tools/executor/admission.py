@@ -16,14 +16,14 @@ from django.utils import timezone
 from pydantic_core import from_json
 
 from tools import interceptors
-from tools.errors import Problem, ToolError
+from tools.common.errors import Problem, ToolError
+from tools.common.users import acting_as
+from tools.common.values import map_strings, shorten, storable, to_json
 from tools.executor.transitions import SHARED_WITH_DUPLICATES, announce, dispatch, lease_end
 from tools.masking import vault
 from tools.models import Execution, Status
 from tools.registry import Approval, Arguments, Card, Context, Placeholders, Tool
 from tools.toolbox import Toolbox
-from tools.users import acting_as
-from tools.values import map_strings, shorten, storable, to_json
 
 log = structlog.get_logger()
 

@@ -8,7 +8,8 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from tools.errors import Refusal, ToolError
+from tools.common.errors import Refusal, ToolError
+from tools.common.users import User
 from tools.executor.transitions import (
     as_read,
     dispatch,
@@ -21,7 +22,6 @@ from tools.executor.transitions import (
 from tools.models import OPEN, Execution, Status
 from tools.registry import Approval
 from tools.toolbox import toolbox_for
-from tools.users import User
 
 
 def visible_to(user: User) -> QuerySet[Execution]:

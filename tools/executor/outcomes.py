@@ -4,12 +4,12 @@ from typing import Any
 
 from django.db.models import Q
 
-from tools.errors import Problem
+from tools.common.errors import Problem
+from tools.common.values import map_strings, plain, shorten, storable, to_json
 from tools.executor.transitions import finish
 from tools.masking import vault
 from tools.models import Execution, Status
 from tools.registry import Context, Output
-from tools.values import map_strings, plain, shorten, storable, to_json
 
 MAX_OUTPUT_LENGTH = 12_000
 MAX_ERROR_LENGTH = 2_000

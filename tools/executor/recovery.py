@@ -3,7 +3,7 @@
 from django.db.models import Q
 from django.utils import timezone
 
-from tools.errors import ToolError
+from tools.common.errors import ToolError
 from tools.executor.decisions import cancel
 from tools.executor.transitions import as_read, dispatch, finish, lease_end, move, unsuccessful
 from tools.models import Execution, Status

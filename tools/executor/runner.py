@@ -16,7 +16,9 @@ from django.db.models import Q
 from django.utils import timezone
 
 from tools import interceptors
-from tools.errors import PassingFault, Problem, ToolError
+from tools.common.errors import PassingFault, Problem, ToolError
+from tools.common.threads import in_database, tool_threads
+from tools.common.users import User, acting_as
 from tools.executor import admission
 from tools.executor.outcomes import record_failure, record_success
 from tools.executor.transitions import (
@@ -29,9 +31,7 @@ from tools.executor.transitions import (
 )
 from tools.models import Execution, Status
 from tools.registry import Approval, Context, Effect, Output, Tool
-from tools.threads import in_database, tool_threads
 from tools.toolbox import Toolbox, toolbox_for
-from tools.users import User, acting_as
 
 log = structlog.get_logger()
 

@@ -12,7 +12,7 @@ from django.db.models import Q
 from django.dispatch import Signal
 from django.utils import timezone
 
-from tools.errors import Problem
+from tools.common.errors import Problem
 from tools.models import OPEN, Execution, Status
 
 log = structlog.get_logger()

@@ -9,12 +9,12 @@ from typing import Any
 from django.contrib.auth import get_user_model
 from django.utils.crypto import salted_hmac
 
-from tools.errors import ToolError
+from tools.common.errors import ToolError
+from tools.common.users import User
+from tools.common.values import map_strings, to_json
 from tools.masking import identifiers, patterns, phones
 from tools.masking.spans import fold
 from tools.models import Placeholder
-from tools.users import User
-from tools.values import map_strings, to_json
 
 LABEL = re.compile(r"\[[A-Z]+_[a-z]+\]")
 LETTERS = bytes(ord("a") + byte % 26 for byte in range(256))

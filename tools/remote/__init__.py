@@ -1,1 +1,1 @@
-"""What OpenAPI services and MCP servers share: tools that another system describes and runs."""
+"""Only for released migrations. The code is in `tools.connectors.remote`."""

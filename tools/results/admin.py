@@ -1,10 +1,10 @@
 from django.contrib import admin
 from django.utils.translation import gettext_lazy as _
 
-from tools.admin_kit import ReadOnlyAdmin
+from tools.common.admin_kit import ReadOnlyAdmin
+from tools.common.values import to_json
 from tools.masking import patterns
 from tools.results.models import Result
-from tools.values import to_json
 
 LISTED = ("id", "created_at", "user", "origin", "row_count", "truncated")
 

@@ -8,11 +8,11 @@ from django.utils.translation import gettext_lazy as _
 from pydantic import BeforeValidator
 
 from tools import Context, Effect, ToolError, registry, tool
+from tools.common.users import User
 from tools.registry import Output, Placeholders, Tool
 from tools.results import export, store
 from tools.results.charts import Kind, plan_chart
 from tools.results.preview import preview
-from tools.users import User
 
 MAX_NAME_LENGTH = 100
 SHOWN = "The user now sees it in the chat. Write no link."

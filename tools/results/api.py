@@ -15,7 +15,7 @@ from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
 from tools.api import user_of, validated
-from tools.errors import Refusal
+from tools.common.errors import Refusal
 from tools.masking import vault
 from tools.results import export, paging
 from tools.results.charts import Kind, plan_chart

@@ -10,7 +10,7 @@ from uuid import UUID
 
 from django.utils.dateparse import parse_duration
 
-from tools.values import to_json
+from tools.common.values import to_json
 
 MAX_EXACT_INTEGER = 2**53  # JavaScript rounds anything larger
 NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e[+-]\d+)?", re.ASCII)

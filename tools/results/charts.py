@@ -7,12 +7,12 @@ from typing import Literal
 
 from django.utils.translation import gettext as _
 
-from tools.errors import Refusal
+from tools.common.errors import Refusal
+from tools.common.users import User
 from tools.masking import vault
 from tools.results import cells
 from tools.results.models import Result
 from tools.results.store import Row, visible_rows
-from tools.users import User
 
 Kind = Literal["line", "bar", "pie"]
 

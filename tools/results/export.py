@@ -15,11 +15,11 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from tools.common.users import User
 from tools.masking import vault
 from tools.results import cells
 from tools.results.models import Result
 from tools.results.store import visible_rows
-from tools.users import User
 
 CONTENT_TYPES = {
     "csv": "text/csv; charset=utf-8",

@@ -9,12 +9,12 @@ from typing import Any
 from django.utils.translation import gettext as _
 from pydantic_core import to_json
 
-from tools.errors import Refusal
+from tools.common.errors import Refusal
+from tools.common.users import User
 from tools.masking import vault
 from tools.results import cells
 from tools.results.models import Column, Result
 from tools.results.store import Row, iter_rows, screened, stand_in_for
-from tools.users import User
 
 MAX_PAGE_BYTES = 16_000_000  # a page of huge cells ends early
 MAX_SORTED_ROWS = 100_000  # the keys of all rows up to the page are held in memory

@@ -7,13 +7,13 @@ from typing import Any
 
 from django.conf import settings
 
+from tools.common.values import map_strings, storable, to_json
 from tools.executor.outcomes import MASKING_MARGIN
 from tools.masking import vault
 from tools.registry import Context
 from tools.results import cells
 from tools.results.models import Column, Result
 from tools.results.store import Row, iter_rows, screened
-from tools.values import map_strings, storable, to_json
 
 PREVIEW_ROWS = 20
 WHOLE_UP_TO = 50  # rows; a month by day, or every province, needs no second call

@@ -13,13 +13,13 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from pydantic_core import from_json, to_json
 
-from tools.errors import Refusal, ToolError
-from tools.fields import cipher
+from tools.common.errors import Refusal, ToolError
+from tools.common.fields import cipher
+from tools.common.users import User
 from tools.masking import patterns, vault
 from tools.registry import Context
 from tools.results import cells
 from tools.results.models import Chunk, Column, Result
-from tools.users import User
 
 Row = list[Any]
 

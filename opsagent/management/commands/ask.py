@@ -9,11 +9,11 @@ from conversations.models import TurnStatus
 from conversations.presenting import turns_for_owner
 from opsagent.accounts.models import User
 from opsagent.terminal import answer_here
-from tools.errors import Refusal
+from tools.common.errors import Refusal
+from tools.common.users import acting_as
 from tools.executor import decisions
 from tools.models import Execution
 from tools.presenting import execution_for
-from tools.users import acting_as
 
 
 class Command(BaseCommand):

@@ -14,10 +14,10 @@ from tqdm import tqdm
 from opsagent.accounts.models import User
 from opsagent.evaluation import questions
 from opsagent.evaluation.scoring import Score, score
-from tools.errors import Problem
-from tools.sql.rights import catalogs_for
-from tools.users import acting_as
-from tools.values import to_json
+from tools.common.errors import Problem
+from tools.common.users import acting_as
+from tools.common.values import to_json
+from tools.connectors.sql.rights import catalogs_for
 
 # Limits meant for a person at a keyboard would fail a fast model. The token budget still holds.
 UNHINDERED = {"TURNS_PER_MINUTE": 0, "TOOL_CALLS_PER_MINUTE": 0, "FOLLOW_UPS": False}

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from scheduling.delivery import channel
 from scheduling.models import Target
-from tools.errors import Problem
+from tools.common.errors import Problem
 
 
 class Command(BaseCommand):

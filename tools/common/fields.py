@@ -1,0 +1,33 @@
+import base64
+from typing import Any
+from zoneinfo import available_timezones
+
+from cryptography.fernet import Fernet
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext_lazy as _
+
+
+def cipher() -> Fernet:
+    key = salted_hmac("encryption", "", secret=settings.SECRET_KEY, algorithm="sha256").digest()
+    return Fernet(base64.urlsafe_b64encode(key))
+
+
+class EncryptedTextField(models.TextField):
+    """Text that is encrypted at rest with a key derived from the secret key. Not searchable."""
+
+    def get_prep_value(self, value: Any) -> Any:
+        return cipher().encrypt(value.encode()).decode() if value else value
+
+    def from_db_value(self, value: str | None, *_: object) -> str | None:
+        return cipher().decrypt(value).decode() if value else value
+
+
+def validate_time_zone(name: str) -> None:
+    if name not in available_timezones():
+        raise ValidationError(
+            _("“%(name)s” is not a time zone. Use a name such as Asia/Shanghai."),
+            params={"name": name},
+        )

@@ -1,0 +1,1 @@
+"""The systems that tools reach. Each offers its tools from an `agent_tools` module."""

@@ -1,0 +1,41 @@
+from collections.abc import Iterator
+from functools import partial
+
+from django.conf import settings
+
+from tools.connectors.mcp import calls
+from tools.connectors.mcp.models import McpServer
+from tools.connectors.remote import arguments as checks
+from tools.connectors.remote.http import call_headers
+from tools.connectors.remote.models import Entry, provider_of
+from tools.connectors.remote.references import find_references
+from tools.registry import Arguments, Context, Effect, Output, Tool, provider
+
+# The connection keeps the deadline itself, and then needs time to cancel and to end a program.
+CLOSING_SECONDS = 6
+
+
+def server_tool(server: McpServer, entry: Entry) -> Tool:
+    validate = partial(checks.validate, entry["parameters"])
+
+    def run(context: Context, arguments: Arguments) -> Output:
+        arguments = validate(arguments)  # again, as values that were behind placeholders are text
+        content = calls.call(context, server, entry["key"], arguments, call_headers(context))
+        return Output(content, references=find_references(content))
+
+    return Tool(
+        **server.tool_fields(entry, entry["key"]),
+        deadline=server.deadline + CLOSING_SECONDS,
+        # A server's own `readOnlyHint` is a claim, and waives no approval.
+        effect=Effect.READ if server.read_only else Effect.EXTERNAL,
+        validate=validate,
+        run=run,
+    )
+
+
+def tools_of(server: McpServer) -> Iterator[Tool]:
+    if not server.is_program or server.name in settings.MCP_STDIO_SERVERS:
+        yield from (server_tool(server, entry) for entry in server.catalogue)
+
+
+provider(provider_of(McpServer, tools_of))

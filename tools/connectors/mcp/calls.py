@@ -1,0 +1,50 @@
+"""One call of an MCP tool, and its result as the model reads it."""
+
+from typing import Any
+
+from tools.common.errors import PassingFault, ToolError
+from tools.common.values import to_json
+from tools.connectors.mcp.models import McpServer
+from tools.connectors.remote.http import parsed
+from tools.registry import Arguments, Context, Effect
+
+
+def call(
+    context: Context,
+    server: McpServer,
+    tool: str,
+    arguments: Arguments,
+    headers: dict[str, str] | None = None,
+) -> Any:
+    from tools.connectors.mcp.client import Connection  # slow to import
+
+    connection = Connection.to(server, headers)
+    result = connection.call(context, tool, arguments)
+    content = connection.credentials.hide(_content(result.model_dump(mode="json")))
+    if not result.is_error:
+        return content
+    said = content if isinstance(content, str) else to_json(content)
+    if context.execution.effect == Effect.READ:
+        raise ToolError("tool_failed", said)
+    # A refusal and a crash halfway through look the same from here.
+    raise PassingFault(f"The server reported an error, but not whether anything changed: {said}")
+
+
+def _content(result: dict[str, Any]) -> Any:
+    parts = [_part(block) for block in result["content"]]
+    structured = result["structured_content"]
+    # Servers usually repeat it as text, and wrap what is no object as {"result": …}.
+    wrapped = isinstance(structured, dict) and structured.keys() == {"result"}
+    if structured is not None and structured not in parts and not (wrapped and parts):
+        parts.append(structured)
+    return parts[0] if len(parts) == 1 else parts or ""
+
+
+def _part(block: dict[str, Any]) -> Any:
+    if block["type"] == "text":
+        return parsed(block["text"])
+    resource = block.get("resource", block)
+    if "uri" in resource:
+        shown = ("uri", "title", "name", "description", "text")
+        return {key: resource[key] for key in shown if resource.get(key)}
+    return f"({block['type']} content, which cannot be shown)"

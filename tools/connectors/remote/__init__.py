@@ -1,0 +1,1 @@
+"""What OpenAPI services and MCP servers share: tools that another system describes and runs."""

@@ -1,0 +1,93 @@
+"""One HTTP exchange with another system: no redirect followed, no reply unbounded."""
+
+from contextlib import aclosing
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+from urllib.parse import quote
+
+import httpx2
+from pydantic_core import from_json
+
+from tools.common.errors import PassingFault
+from tools.registry import Context
+
+MAX_REPLY_BYTES = 2 * 2**20
+CONNECT_SECONDS = 5
+NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
+
+_certificates = cache(httpx2.create_ssl_context)  # slow to load
+
+
+@dataclass
+class Reply:
+    status: int
+    media_type: str
+    encoding: str
+    body: bytes = b""
+    too_long: bool = False
+    broken: bool = False  # the status arrived, but not all of the body
+
+    @property
+    def succeeded(self) -> bool:
+        return 200 <= self.status < 300
+
+    @property
+    def content(self) -> Any:
+        """As a JSON value if it is one, or else as text."""
+        text = self.body.decode(self.encoding, "replace").removeprefix("\ufeff")
+        if "\0" in text[:1000]:
+            return f"(a file of type {self.media_type or 'unknown'}, which cannot be shown)"
+        return parsed(text)
+
+
+def parsed(text: str) -> Any:
+    try:
+        return from_json(text) if text.lstrip().startswith(("{", "[")) else text
+    except ValueError:
+        return text
+
+
+def new_client(**options: Any) -> httpx2.AsyncClient:
+    """One for each call. A kept connection may have gone stale, which would leave a write in
+    doubt for nothing, and a kept cookie would pass from one user to the next.
+    """
+    timeout = httpx2.Timeout(None, connect=CONNECT_SECONDS)  # the caller has a deadline
+    return httpx2.AsyncClient(verify=_certificates(), timeout=timeout, **options)
+
+
+def call_headers(context: Context) -> dict[str, str]:
+    return {
+        "idempotency-key": context.idempotency_key,
+        "x-trace-id": context.execution.trace_id,
+        "x-acting-user": quote(context.user.get_username(), safe="@+"),
+    }
+
+
+async def exchange(
+    method: str, url: httpx2.URL, *, limit: int = MAX_REPLY_BYTES, **request: Any
+) -> Reply:
+    """Raises PassingFault if no status arrives. Never quotes the request, which holds secrets."""
+    reply, body = None, bytearray()
+    try:
+        async with new_client() as client, client.stream(method, url, **request) as response:
+            media_type = response.headers.get("content-type", "").partition(";")[0]
+            reply = Reply(response.status_code, media_type, response.encoding or "utf-8")
+            async with aclosing(response.aiter_bytes()) as chunks:
+                async for chunk in chunks:
+                    body += chunk
+                    if len(body) > limit:
+                        reply.too_long = True
+                        break
+    except httpx2.RequestError as error:
+        if reply is None:
+            raise fault_of(error) from None
+        reply.broken = True
+    reply.body = bytes(body[:limit])
+    return reply
+
+
+def fault_of(error: httpx2.RequestError) -> PassingFault:
+    if isinstance(error, NEVER_SENT):
+        return PassingFault(f"Could not connect: {str(error) or 'no answer'}.", sent=False)
+    return PassingFault(f"The connection broke before a reply came ({type(error).__name__}).")

@@ -1,0 +1,60 @@
+"""What a service's reply means. A write that may have been applied is never called failed."""
+
+from typing import Any
+
+from tools.common.errors import PassingFault, ToolError
+from tools.common.values import shorten, to_json
+from tools.connectors.remote.credentials import Credentials
+from tools.connectors.remote.http import Reply
+from tools.executor.outcomes import MAX_OUTPUT_LENGTH
+from tools.models import Execution
+from tools.registry import Effect
+
+NOT_NOW = (425, 429)  # turned away untouched
+GAVE_UP = (408, 499)  # gateways also say these when the service behind them is slow
+NOT_IMPLEMENTED = (501, 505)
+ASK_ELSEWHERE = (307, 308)  # other redirects are also how a form says "done"
+# The service's own verdict on a key. Any other refusal may come from a gateway, or mean that
+# the first attempt is still running (409) or has worked (404, to a DELETE).
+VERDICTS = (400, 402, 422)
+
+
+def outcome(execution: Execution, reply: Reply, credentials: Credentials) -> Any:
+    """What the model reads of a success. Anything else is raised."""
+    writes, status = execution.effect != Effect.READ, reply.status
+    content = credentials.hide(reply.content)
+    if reply.succeeded:
+        if reply.broken and not writes:
+            raise PassingFault("The reply broke off.")
+        return _with_caveats(reply, content)
+
+    said = content if isinstance(content, str) else to_json(content)
+    # A redirect's body quotes its target, which may hold a login ticket.
+    said = "A redirect, which is never followed. Tell an admin." if status < 400 else said
+    detail = f"HTTP {status}. {shorten(said, 4_000)}".strip()
+    if status in NOT_NOW:
+        raise PassingFault(detail, sent=False)
+    if (
+        status in GAVE_UP
+        or (status >= 500 and status not in NOT_IMPLEMENTED)
+        or (status < 400 and writes and status not in ASK_ELSEWHERE)
+        or (execution.in_doubt and status not in VERDICTS)
+    ):
+        raise PassingFault(detail)
+    raise ToolError("service_refused", detail)
+
+
+def _with_caveats(reply: Reply, content: Any) -> Any:
+    """Caveats come first, as a long output loses its end."""
+    caveats: dict[str, Any] = {}
+    if reply.broken:
+        return {"http_status": reply.status, "note": "It was done, but the reply was lost."}
+    if reply.status == 202:
+        caveats["note"] = "Accepted. The service may not have finished it yet."
+    elif reply.too_long or len(to_json(content)) > MAX_OUTPUT_LENGTH:
+        caveats["note"] = "Only the start of this reply follows. Count or add up nothing in it."
+        if isinstance(content, list):
+            caveats["items_in_whole_reply"] = len(content)
+    elif content != "":
+        return content
+    return {"http_status": reply.status, **caveats} | ({"reply": content} if content else {})

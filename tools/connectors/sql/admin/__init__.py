@@ -1,0 +1,3 @@
+from tools.connectors.sql.admin import meaning, rights, sources
+
+__all__ = ["meaning", "rights", "sources"]

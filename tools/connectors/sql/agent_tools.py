@@ -1,0 +1,113 @@
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from django.conf import settings
+from django.utils.translation import gettext_lazy as _
+
+from tools.common.errors import ToolError
+from tools.common.ranking import best_matches
+from tools.common.users import User
+from tools.connectors.sql import describing, running, saved
+from tools.connectors.sql.rights import Catalog, catalogs_for
+from tools.registry import Context, Effect, Output, Placeholders, Tool, provider
+from tools.signatures import Signature
+
+SAVED_LIST_LENGTH = 600
+STORING_SECONDS = 30  # beyond the query's own limit, which should be the one that ends it
+
+RUN_SQL = (
+    "Run one SELECT. Times are already in the user's zone. Dates: :today :yesterday :week_start "
+    ":last_week_start :month_start :last_month_start :year_start."
+)
+RUN_SQL_TERSE = "Run one SQL SELECT to answer a question about the data."
+
+
+def run_sql(context: Context, sql: str, source: str | None = None) -> Output:
+    catalogs = _chosen(context, source)
+    if len(catalogs) > 1:
+        names = ", ".join(catalog.source.name for catalog in catalogs)
+        raise ToolError("invalid_arguments", f"Give `source`: one of {names}.")
+    return running.run(context, catalogs[0], sql)
+
+
+def describe_data(
+    context: Context, source: str | None = None, search: str | None = None
+) -> dict[str, Any]:
+    return describing.describe(_chosen(context, source), (search or "").strip()[:500])
+
+
+def run_saved_query(
+    context: Context, name: str, parameters: dict[str, Any] | None = None
+) -> Output:
+    queries = saved.queries_for(context.user)
+    if name not in queries:
+        close = best_matches(name, [(q, f"{q.name} {q.title}") for q in queries.values()], 5)
+        known = ", ".join(map(saved.signature, close or list(queries.values())[:5])) or "none"
+        raise ToolError("invalid_arguments", f"No such saved query. Similar ones: {known}.")
+    query = queries[name]
+    values = saved.values_for(query, parameters or {}, context.now.date())
+    [catalog] = _chosen(context, query.source.name)
+    return running.run(context, catalog, query.sql, values, saved_query=name, title=query.title)
+
+
+@provider
+def data_tools(user: User) -> Iterator[Tool]:
+    catalogs = list(catalogs_for(user).values())
+    intro = RUN_SQL_TERSE if settings.SMALL_MODEL else RUN_SQL
+    schema = describing.up_front(catalogs, terse=settings.SMALL_MODEL)
+    for tool in (
+        replace(_tool(run_sql), description=f"{intro}\n{schema}", title=_("Query data"), rank=0),
+        replace(
+            _tool(describe_data),
+            description="Find tables, column types, glossary terms and saved queries.",
+            title=_("Look at the tables"),
+            rank=10,
+        ),
+    ):
+        offered = dict(tool.parameters["properties"])
+        if len(catalogs) == 1:  # still accepted, but not worth its tokens
+            del offered["source"]
+        parameters = {**tool.parameters, "properties": offered}
+        yield replace(tool, parameters=parameters, granted=bool(catalogs))
+
+    queries = saved.queries_for(user).values()
+    lines = describing.fitting(
+        (f"{saved.signature(q)}: {q.title}" for q in queries), SAVED_LIST_LENGTH
+    )
+    more = ["More: describe_data."] if len(lines) < len(queries) else []
+    intro = "Run a company-approved query. Prefer one that fits to run_sql, and say you used it."
+    yield replace(
+        _tool(run_saved_query),
+        description="\n".join([intro, *lines, *more]),
+        title=_("Run a saved query"),
+        granted=bool(queries),
+        rank=15,
+    )
+
+
+@cache
+def _tool(function: Callable[..., Any]) -> Tool:
+    signature = Signature(function)
+    return Tool(
+        name=function.__name__,
+        description="",
+        parameters=signature.schema,
+        validate=signature.validate,
+        run=signature.adapt(function),
+        effect=Effect.READ,
+        deadline=settings.QUERY_SECONDS + STORING_SECONDS,
+        placeholders=Placeholders.KEEP,
+    )
+
+
+def _chosen(context: Context, source: str | None) -> list[Catalog]:
+    catalogs = catalogs_for(context.user)
+    if not catalogs:
+        raise ToolError("not_permitted", "This user may read no database. Tell them so.")
+    if not source:
+        return list(catalogs.values())
+    if source not in catalogs:
+        raise ToolError("invalid_arguments", f"No such source. Use one of {', '.join(catalogs)}.")
+    return [catalogs[source]]

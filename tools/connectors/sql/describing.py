@@ -1,0 +1,176 @@
+"""Telling the model what the data holds and means, in a bounded number of characters."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from typing import Any
+
+from tools.common.ranking import best_matches
+from tools.common.values import shorten
+from tools.connectors.sql import saved
+from tools.connectors.sql.engines import TITLES
+from tools.connectors.sql.models import Column, SavedQuery, Term
+from tools.connectors.sql.rights import Catalog, Readable
+
+UP_FRONT_LENGTH = 1_900  # about 500 tokens, paid in every round
+UP_FRONT_GLOSSARY_LENGTH = 500
+TABLES_LENGTH = 7_000
+LIST_LENGTH = 1_300  # of names, of terms and of saved queries, each
+MAX_COLUMNS = 80
+MAX_MATCHES = 8
+SHORT_TYPES = {
+    "character varying": "varchar",
+    " without time zone": "",
+    " with time zone": "tz",
+    "double precision": "float",
+}
+
+
+def up_front(catalogs: Sequence[Catalog], *, terse: bool) -> str:
+    """The fullest account of the schema that fits, which saves a round of describe_data."""
+    terms = [] if terse else [_term(t) for catalog in catalogs for t in terms_in(catalog)]
+    glossary = fitting(terms, UP_FRONT_GLOSSARY_LENGTH)
+    more = ["More terms: describe_data."] if len(glossary) < len(terms) else []
+    forms: list[tuple[Callable[[Readable], str], str]] = [
+        (lambda table: _outline(table, choices=True), ""),
+        (lambda table: _outline(table, choices=False), ""),
+        (lambda table: table.table.name, "Get their columns from describe_data first."),
+    ]
+    for form, advice in forms:
+        lines = []
+        for catalog in catalogs:
+            lines += [f"{_heading(catalog)}:", *map(form, catalog.tables.values())]
+        lines += filter(None, [advice, *glossary, *more])
+        if len(text := "\n".join(lines)) <= UP_FRONT_LENGTH:
+            return text
+    headings = [f"{_heading(c)}: {len(c.tables)} tables." for c in catalogs]
+    advice = "Search them with describe_data first."
+    return "\n".join([*fitting(headings, LIST_LENGTH), advice, *glossary, *more])
+
+
+def describe(catalogs: Sequence[Catalog], search: str) -> dict[str, Any]:
+    tables = [(catalog, table) for catalog in catalogs for table in catalog.tables.values()]
+    terms = [term for catalog in catalogs for term in terms_in(catalog)]
+    queries = [query for catalog in catalogs for query in saved.queries_in(catalog)]
+    shown = tables
+    if search:
+        terms = best_matches(search, [(t, _term(t)) for t in terms], MAX_MATCHES)
+        texts = [(q, f"{q.name} {q.title} {q.description}") for q in queries]
+        queries = best_matches(search, texts, MAX_MATCHES)
+        shown = _search(tables, search, terms)
+
+    def name(catalog: Catalog, table: Readable) -> str:
+        return table.table.name if len(catalogs) == 1 else f"[{catalog.source.name}] {table.table}"
+
+    details = fitting((name(c, t) + _details(c, t, search) for c, t in shown), TABLES_LENGTH)
+    detailed = {table for _, table in shown[: len(details)]}
+    rest = [name(*pair) for pair in dict.fromkeys([*shown, *tables]) if pair[1] not in detailed]
+    report = {
+        "sources": fitting(map(_heading, catalogs), LIST_LENGTH),
+        "tables": details,
+        "glossary": fitting(map(_term, terms), LIST_LENGTH),
+        "saved_queries": fitting(map(_saved, queries), LIST_LENGTH),
+        "other_tables": ", ".join(fitting(rest, LIST_LENGTH)),
+        "note": rest
+        and f"{len(rest)} tables are not detailed here. Search by name or meaning, "
+        "in English and in Chinese.",
+    }
+    return {key: value for key, value in report.items() if value}
+
+
+@lru_cache(maxsize=64)
+def terms_in(catalog: Catalog) -> list[Term]:
+    return [term for term in catalog.source.terms.all() if _may_tell(catalog, _term(term))]
+
+
+def fitting(lines: Iterable[str], length: int) -> list[str]:
+    """The first lines, as many as fit."""
+    kept: list[str] = []
+    for line in lines:
+        line = line if kept else shorten(line, length - 10)
+        if (length := length - len(line) - 3) < 0:
+            break
+        kept.append(line)
+    return kept
+
+
+def _search(
+    tables: list[tuple[Catalog, Readable]], search: str, terms: list[Term]
+) -> list[tuple[Catalog, Readable]]:
+    """Tables named outright come first. The glossary leads from 客单价 to the tables behind it."""
+    words = set(re.findall(r"[\w.]+", search.lower()))
+    named = [
+        pair
+        for pair in tables
+        if {str(pair[1].table).lower(), pair[1].table.path[1].lower()} & words
+    ]
+    texts = [(pair, _searchable(pair[1])) for pair in tables]
+    meant = " ".join([search, *(term.definition for term in terms[:2])])
+    found = [*named, *best_matches(search, texts, MAX_MATCHES // 2)]
+    return list(dict.fromkeys([*found, *best_matches(meant, texts, MAX_MATCHES)]))
+
+
+def _searchable(readable: Readable) -> str:
+    about = f"{readable.table.name} {readable.table.description} " * 3
+    return about + " ".join(f"{c.name} {c.description}" for c in readable.columns.values())
+
+
+def _may_tell(catalog: Catalog, text: str) -> bool:
+    """What admins wrote may name a table or column that is withheld from this user."""
+    text = text.lower()
+    words = set(re.findall(r"\w+", text, re.ASCII))
+    return not any(name in (words if name.isascii() else text) for name in catalog.withheld)
+
+
+def _heading(catalog: Catalog) -> str:
+    about = ", ".join(filter(None, [TITLES[catalog.dialect], catalog.source.description]))
+    return f"{catalog.source.name} ({about})"
+
+
+def _term(term: Term) -> str:
+    return f"{term.name}: {term.definition}"
+
+
+def _saved(query: SavedQuery) -> str:
+    return f"{saved.signature(query)}: {query.title}. {shorten(query.description, 200)}".strip()
+
+
+def _choices(table: Readable, column: Column) -> str:
+    # They were sampled from all rows, so they could tell of those withheld.
+    return "" if column.private or table.row_rule([column.name]) else "|".join(column.choices)
+
+
+def _outline(table: Readable, *, choices: bool) -> str:
+    columns = (
+        f"{name}={values}" if choices and (values := _choices(table, column)) else name
+        for name, column in table.columns.items()
+    )
+    return f"{table.table.name}({', '.join(columns)})"
+
+
+def _details(catalog: Catalog, table: Readable, search: str) -> str:
+    def told(text: str) -> str:
+        return shorten(text, 300) if text and _may_tell(catalog, text) else ""
+
+    def one(column: Column) -> str:
+        type_ = column.type.lower().partition("(")[0] if "enum" not in column.type else "enum"
+        for long, short in SHORT_TYPES.items():
+            type_ = type_.replace(long, short)
+        notes = [
+            f"{column.name} {type_}".strip(),
+            column.primary_key and "key",
+            told(column.references) and f"→{column.references}",
+            column.private and "masked",
+            (values := _choices(table, column)) and f"e.g. {values}",
+            told(column.description) and f"({told(column.description)})",
+        ]
+        return " ".join(note for note in notes if isinstance(note, str) and note)
+
+    columns, notes = list(table.columns.values()), [told(table.table.description)]
+    if len(columns) > MAX_COLUMNS:
+        wanted = best_matches(search, [(c, f"{c.name} {c.description}") for c in columns], 20)
+        notes.append(f"{len(columns) - MAX_COLUMNS} more columns: search for them.")
+        columns = list(dict.fromkeys(wanted + columns))[:MAX_COLUMNS]
+    if limit := table.row_note(table.columns):
+        notes.append(f"This user sees only {limit}.")
+    return " ".join(filter(None, [f"({', '.join(map(one, columns))})", *notes]))

@@ -1,0 +1,214 @@
+"""Reading what a source holds into Table and Column rows."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from tools import revision
+from tools.common.errors import Problem
+from tools.connectors.sql import engines, sensitive
+from tools.connectors.sql.engines.base import Database, Fault, Found, Row
+from tools.connectors.sql.models import Clock, Column, Private, Source, Table
+from tools.masking import patterns
+from tools.models import Placeholder
+
+SAMPLE_ROWS = 100  # from each end of a table
+CHOICE_ROWS = 20_000
+STATEMENT_SECONDS = 10
+MAX_CHOICES = 8
+AND_MORE = "…"
+OUR_TABLES = {Placeholder._meta.db_table, Source._meta.db_table}
+BINARY = re.compile(r"bytea|blob|binary", re.I)
+UNZONED = re.compile(r"datetime|timestamp.* without", re.I)
+TIME = re.compile(r"\d{4}-\d\d-\d\d[ T](?P<time>\d\d:\d\d[:.\d]*)(?P<offset>Z|[+-]\d\d:?\d\d)?")
+OBSERVED = ["type", "position", "primary_key", "references", "choices", "punctuated", "present"]
+
+
+@dataclass
+class Survey:
+    """What a source holds now, as unsaved rows."""
+
+    zone: str
+    tables: list[tuple[Table, list[Column]]]
+
+
+@contextmanager
+def opened(url: str, zone: str = "UTC") -> Iterator[Database]:
+    try:
+        with engines.connect(url, zone, STATEMENT_SECONDS) as database:
+            # By what it holds, as no comparison of addresses sees through aliases, links and
+            # proxies. A copy of our database is as private as the original.
+            if {name for (name,) in database.fetch(database.all_tables_sql)} >= OUR_TABLES:
+                detail = _("This is opsagent's own database, which cannot be a data source.")
+                raise Problem("own_database", detail)
+            yield database
+    except Fault as fault:
+        raise Problem("source_unavailable", fault.message) from None
+
+
+def excess_rights(source: Source) -> list[str]:
+    """What the login may do besides reading, such as INSERT or SUPERUSER."""
+    with opened(source.url) as database:
+        return sorted(right for (right,) in database.fetch(database.excess_rights_sql))
+
+
+def refresh(source: Source) -> None:
+    try:
+        store(source, survey(source.url))
+    except Problem as problem:
+        Source.objects.filter(pk=source.pk).update(error=problem.detail)
+        if problem.code == "own_database":
+            store(source, Survey(source.timezone, []), problem.detail)
+        raise
+
+
+def survey(url: str) -> Survey:
+    with opened(url) as database:
+        listed: dict[tuple[str, str], list[Found]] = defaultdict(list)
+        for found in database.columns():
+            listed[found.schema, found.table].append(found)
+        if not listed:
+            raise Problem("no_tables", _("This login can read no table in that database."))
+        tables = [_survey_table(database, columns) for columns in listed.values()]
+        return Survey(_zone_named(*database.fetch(database.zone_sql)[0]), tables)
+
+
+def _survey_table(database: Database, listed: list[Found]) -> tuple[Table, list[Column]]:
+    schema, name = path = listed[0][:2]
+    table = Table(
+        name=name if schema == database.usual_schema else f"{schema}.{name}",
+        path=list(path),
+        description=listed[0].table_comment or "",
+    )
+    names = ", ".join("NULL" if BINARY.search(c.type) else database.quote(c.name) for c in listed)
+    place = ".".join(map(database.quote, path))
+    key = ", ".join(f"{database.quote(c.name)} DESC" for c in listed if c.primary_key)
+    newest = f"{place} ORDER BY {key}" if key else place
+    rows = _sample(database, f"SELECT {names} FROM {place} LIMIT {SAMPLE_ROWS}")
+    if key and len(rows) == SAMPLE_ROWS:
+        rows += _sample(database, f"SELECT {names} FROM {newest} LIMIT {SAMPLE_ROWS}")
+    samples = [[row[at] for row in rows if row[at] is not None] for at in range(len(listed))]
+    columns = [_column(found, at, samples[at]) for at, found in enumerate(listed)]
+    for column in columns:
+        if column.choices and len(rows) >= SAMPLE_ROWS:
+            column.choices = _all_choices(database, column, newest, samples[column.position])
+    return table, columns
+
+
+def _all_choices(database: Database, column: Column, rows: str, sample: list[Any]) -> list[str]:
+    """With the rare values. A list that may lack some says so, or the model would trust it."""
+    recent = f"SELECT {database.quote(column.name)} AS v FROM {rows} LIMIT {CHOICE_ROWS + 1}"
+    # Room for NULL, for '' and for one value too many.
+    counting = f"SELECT v, count(*) FROM ({recent}) r GROUP BY v LIMIT {MAX_CHOICES + 3}"
+    counts = _sample(database, counting)
+    choices = _choices([*sample, *(value for value, _count in counts if value is not None)])
+    read_all = 0 < sum(count for _value, count in counts) <= CHOICE_ROWS
+    return [*choices, AND_MORE] if choices and not read_all else choices
+
+
+def _sample(database: Database, sql: str) -> list[Row]:
+    try:
+        return database.fetch(sql)
+    except Fault:  # a slow or broken view is judged by its columns' names alone
+        return []
+
+
+def _column(found: Found, position: int, sample: Sequence[Any]) -> Column:
+    comment = (found.comment or "")[:500]
+    private = sensitive.propose(found.table, found.name, found.type, comment, sample)
+    return Column(
+        name=found.name,
+        type=found.type[:100],
+        position=position,
+        primary_key=bool(found.primary_key),
+        references=found.references or "",
+        description=comment,
+        private=private,
+        choices=[] if private else _choices(sample),
+        punctuated=any(re.fullmatch(r"[\d+(][\d ().-]*[ ().-][\d ]+", str(v)) for v in sample),
+        clock=_clock(found.type, sample),
+    )
+
+
+def _choices(sample: Sequence[Any]) -> list[str]:
+    """The values of a column such as status, which the model would otherwise have to guess."""
+    if not all(isinstance(v, str) and len(v) <= 24 and not v[:1].isdigit() for v in sample):
+        return []
+    values = sorted(set(sample) - {""})
+    few = len(values) <= MAX_CHOICES and len(sample) >= 4 * len(values)
+    return values if few and all(patterns.redact(value) == value for value in values) else []
+
+
+def _clock(type_: str, sample: Sequence[Any]) -> str:
+    if not sample:
+        return Clock.SOURCE if UNZONED.match(type_) else ""
+    if isinstance(sample[0], datetime) and not UNZONED.match(type_):
+        return ""
+    times = [match for value in sample if (match := TIME.fullmatch(str(value)))]
+    if len(times) * 2 < len(sample):
+        return ""
+    if any(time["offset"] for time in times):
+        return Clock.OFFSET
+    # Nothing but midnights means calendar days, which are the same in every zone.
+    return Clock.SOURCE if any(time["time"].strip("0:.") for time in times) else ""
+
+
+def _zone_named(name: str, minutes: float) -> str:
+    """Many servers give no usable name, so any zone with the same offset has to do."""
+    known = available_timezones()
+    if name in known:
+        return name
+    offset, now = timedelta(minutes=round(minutes)), timezone.now()
+    candidates = [settings.TIME_ZONE, *sorted(known, key=lambda n: (not n.startswith("Etc/"), n))]
+    return next((n for n in candidates if now.astimezone(ZoneInfo(n)).utcoffset() == offset), "UTC")
+
+
+@transaction.atomic
+def store(source: Source, found: Survey, error: str = "") -> None:
+    """Bring the rows up to date. What admins wrote stays, and nothing is ever unmasked."""
+    mine = Source.objects.filter(pk=source.pk)
+    mine.update(refreshed_at=timezone.now(), error=error)  # which also takes turns with others
+    changed = mine.filter(timezone="").update(timezone=found.zone)
+    source.refresh_from_db()
+    known = {table.name: table for table in source.tables.prefetch_related("columns")}
+    for table, columns in found.tables:
+        if old := known.pop(table.name, None):
+            if (old.path, old.present) != (table.path, True):
+                changed += Table.objects.filter(pk=old.pk).update(path=table.path, present=True)
+            changed += _store_columns(old, {c.name: c for c in old.columns.all()}, columns)
+        else:
+            table.source = source
+            changed += _store_columns(Table.objects.bulk_create([table])[0], {}, columns)
+    gone = [table.pk for table in known.values() if table.present]
+    if changed + Table.objects.filter(pk__in=gone).update(present=False):
+        revision.bump()
+
+
+def _store_columns(table: Table, known: dict[str, Column], columns: list[Column]) -> int:
+    new, changed = [], 0
+    for column in columns:
+        old = known.pop(column.name, None)
+        if old is None:
+            column.table = table
+            new.append(column)
+            continue
+        values = {field: getattr(column, field) for field in OBSERVED}
+        if not old.reviewed:
+            stricter = not old.private or column.private == Private.SECRET
+            values["private"] = column.private if stricter else old.private
+            values["clock"] = old.clock or column.clock
+        if values := {name: new for name, new in values.items() if new != getattr(old, name)}:
+            changed += Column.objects.filter(pk=old.pk, reviewed=old.reviewed).update(**values)
+    gone = [column.pk for column in known.values() if column.present]
+    changed += Column.objects.filter(pk__in=gone).update(present=False)
+    return changed + len(Column.objects.bulk_create(new))

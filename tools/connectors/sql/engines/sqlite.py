@@ -1,0 +1,100 @@
+import re
+import sqlite3
+import time
+from collections.abc import Generator, Iterator
+from datetime import datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from django.utils.translation import gettext as _
+
+from tools.connectors.sql.engines.base import Database, Fault, Found, Row, Unreachable
+
+Stored = str | bytes | int | float | None
+
+MAX_VALUE_BYTES = 50_000_000
+STEPS_BETWEEN_CHECKS = 100_000
+# Raised before any row is read.
+STATIC_ERRORS = re.compile(
+    r"no such (column|function|table)|misuse of|wrong number of arguments|aggregate functions are"
+    r"|ambiguous column|sub-select returns|row value misused|HAVING clause"
+)
+HARMLESS_PRAGMAS = {"table_xinfo", "foreign_key_list", "data_version"}
+
+
+def move_time(value: Stored, origin: str, target: str) -> Stored:
+    """SQLite knows no zones, so queries call this. Anything but a date with a time is left be."""
+    if not isinstance(value, str) or len(value) <= len("2026-01-01"):
+        return value
+    try:
+        moment = datetime.fromisoformat(value)
+        moment = moment.replace(tzinfo=moment.tzinfo or ZoneInfo(origin))
+        return str(moment.astimezone(ZoneInfo(target)).replace(tzinfo=None))
+    except (ValueError, OverflowError):
+        return value
+
+
+def authorize(action: int, name: str | None, *_: object) -> int:
+    refused = action == sqlite3.SQLITE_PRAGMA and name not in HARMLESS_PRAGMAS
+    return sqlite3.SQLITE_DENY if refused or action == sqlite3.SQLITE_ATTACH else sqlite3.SQLITE_OK
+
+
+class Engine(Database):
+    usual_schema = "main"
+    columns_sql = """
+        SELECT 'main', {table}, c.name, c.type, c.pk > 0,
+            (SELECT min("table") FROM pragma_foreign_key_list({table}) WHERE "from" = c.name),
+            NULL, NULL
+        FROM pragma_table_xinfo({table}) c WHERE c.hidden <> 1
+    """
+    all_tables_sql = r"""
+        SELECT name FROM sqlite_master
+        WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY name
+    """
+    zone_sql = "SELECT 'UTC', 0"  # as its own CURRENT_TIMESTAMP is
+    excess_rights_sql = "SELECT 1 WHERE 0"  # the file is opened read-only
+
+    def __init__(self, address: str, zone: str, seconds: float) -> None:
+        path = Path(address.removeprefix("/").removesuffix("?mode=ro"))
+        if not path.is_absolute():
+            raise Unreachable(_("give the whole path, with four slashes: sqlite:////data/shop.db"))
+        try:
+            self.connection = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)
+            self.connection.execute("PRAGMA query_only = 1")
+            self.connection.execute("SELECT 1 FROM sqlite_master").close()  # is it a database?
+        except (sqlite3.Error, ValueError) as error:
+            raise Unreachable(error) from None
+        self.seconds = seconds
+        self.deadline = 0.0
+        self.cancelled = False
+        self.connection.text_factory = lambda data: data.decode(errors="replace")
+        self.connection.create_function("move_time", 3, move_time, deterministic=True)
+        self.connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)
+        self.connection.set_authorizer(authorize)
+        self.connection.set_progress_handler(self._must_stop, STEPS_BETWEEN_CHECKS)
+
+    def _must_stop(self) -> bool:
+        return self.cancelled or time.monotonic() > self.deadline
+
+    def stream(self, sql: str) -> Generator[Row]:
+        self.deadline = time.monotonic() + self.seconds
+        try:
+            yield from self.connection.execute(sql)
+        except sqlite3.Error as error:
+            static = bool(STATIC_ERRORS.match(str(error)))
+            name = type(error).__name__
+            raise Fault(name, str(error), static=static, timed_out=self._must_stop()) from None
+
+    def columns(self) -> Iterator[Found]:
+        for (table,) in self.fetch(self.all_tables_sql):
+            literal = "'{}'".format(table.replace("'", "''"))
+            try:
+                yield from map(Found._make, self.fetch(self.columns_sql.format(table=literal)))
+            except Fault:  # a view of a table that is gone, or a module that we lack
+                continue
+
+    def cancel(self) -> None:
+        self.cancelled = True
+
+    def close(self) -> None:
+        self.connection.close()

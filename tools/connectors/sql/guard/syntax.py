@@ -1,0 +1,170 @@
+"""Parsing one query, allowing only known constructs, and writing it out again."""
+
+import logging
+import re
+from functools import cache
+
+from sqlglot import Dialect, ErrorLevel, TokenType, exp
+from sqlglot.errors import ParseError, SqlglotError
+from sqlglot.generator import Generator
+from sqlglot.parser import Parser
+
+from tools.common.errors import ToolError
+from tools.connectors.sql.guard import functions
+from tools.masking import vault
+
+logging.getLogger("sqlglot").setLevel(logging.CRITICAL)  # its warnings quote the query
+
+MAX_LENGTH = 30_000
+MAX_PADDING = 1_000
+POSTGRES_NAME_BYTES = 63  # it cuts longer ones, so we must too, or two names could become one
+
+CONSTRUCT_NAMES = """
+    Select Union Intersect Except Subquery With CTE From Join Lateral Table TableAlias Values Unnest
+    Where Group Having Order Ordered Limit Offset Fetch LimitOptions Distinct Rollup Cube
+    GroupingSets Window WindowSpec Filter WithinGroup IgnoreNulls RespectNulls Column Identifier
+    Star Alias Literal Null Boolean Placeholder Var Paren Tuple Array Bracket Slice Interval
+    IntervalSpan DataType DataTypeParam Cast Collate AtTimeZone Kwarg Anonymous Case If And Or Xor
+    Not Neg Add Sub Mul Div IntDiv Mod Pow Sqrt Cbrt DPipe BitwiseAnd BitwiseOr BitwiseXor
+    BitwiseNot BitwiseLeftShift BitwiseRightShift EQ NEQ GT GTE LT LTE NullSafeEQ NullSafeNEQ Is In
+    Between Exists Any All Overlaps Like ILike SimilarTo Glob RegexpLike RegexpILike Escape
+    StartsWith ArrayContainsAll ArrayContainedBy ArrayOverlaps JSONExtract JSONExtractScalar
+    JSONBExtract JSONBExtractScalar JSONBContains JSONBContainsTopKey JSONBContainsAnyTopKeys
+    JSONBContainsAllTopKeys JSONPath JSONPathRoot JSONPathKey JSONPathSubscript JSONPathWildcard
+    Extract Substring Trim StrPosition Abs Concat Overlay GroupConcat MatchAgainst CurrentDate
+    CurrentTime CurrentTimestamp Localtime Localtimestamp
+"""
+CONSTRUCTS = frozenset(getattr(exp, name) for name in CONSTRUCT_NAMES.split())
+# Where a bare word is a keyword. Anywhere else the server might take it for a column.
+KEYWORD_HOLDERS = (
+    exp.Extract | exp.Interval | exp.IntervalSpan | exp.Collate | exp.Kwarg | exp.DataTypeParam
+)
+KEYWORD_HOLDERS |= exp.DataType
+KEYWORDS = {"ALL", "TIES", "GROUP", "CURRENT ROW", "NO OTHERS"}
+OWN_SYNTAX = {"CAST", "CONVERT", "EXTRACT", "GROUP_CONCAT", "POSITION", "SUBSTRING", "TRIM"}
+OWN_SYNTAX |= {"OVERLAY"}
+QUANTIFIERS = {"all": exp.All, "some": exp.Any}  # which sqlglot reads as calls before an array
+BARE_LABEL = re.compile(rf"'[^']*'|\"[^\"]*\"|({vault.LABEL.pattern})")
+
+
+def refusal(detail: str) -> ToolError:
+    return ToolError("sql_refused", detail)
+
+
+@cache
+def _dialect(name: str) -> tuple[Dialect, type[Parser], type[Generator]]:
+    """sqlglot is made to translate. We want calls kept as written, known by their own names."""
+    dialect = Dialect.get_or_raise(name)
+    parser, generator = dialect.parser_class, dialect.generator_class
+    parsing = {
+        "FUNCTIONS": {},
+        "FUNCTION_PARSERS": {k: v for k, v in parser.FUNCTION_PARSERS.items() if k in OWN_SYNTAX},
+        "NO_PAREN_FUNCTION_PARSERS": {
+            k: parser.NO_PAREN_FUNCTION_PARSERS[k] for k in ("ANY", "CASE")
+        },
+        "LAMBDAS": {TokenType.FARROW: parser.LAMBDAS[TokenType.FARROW]},  # a -> 'b' reads JSON
+        "JOINS_HAVE_EQUAL_PRECEDENCE": False,  # CROSS JOIN for a comma would fix SQLite's plan
+    }
+    transforms = {k: v for k, v in generator.TRANSFORMS.items() if k is not exp.Select}
+    if name == "mysql":  # in the forms that MariaDB has too
+        transforms[exp.RegexpLike] = lambda writer, node: writer.binary(node, "REGEXP")
+        transforms[exp.JSONExtractScalar] = lambda writer, node: writer.func(
+            "JSON_UNQUOTE", writer.func("JSON_EXTRACT", node.this, node.expression)
+        )
+    return (
+        dialect,
+        type("Parser", (parser,), parsing),
+        type("Generator", (generator,), {"TRANSFORMS": transforms, "MULTI_ARG_DISTINCT": True}),
+    )
+
+
+def parse(sql: str, dialect_name: str) -> exp.Expr:
+    if len(sql) > MAX_LENGTH:
+        raise refusal(f"The query is longer than {MAX_LENGTH} characters. Shorten it.")
+    dialect, parser, _ = _dialect(dialect_name)
+    try:
+        parsed = parser(dialect=dialect).parse(dialect.tokenize(sql), sql)
+    except ParseError as error:
+        near = f" near `{error.errors[0]['highlight']}`" if error.errors else ""
+        hint = "Check it, and put names that are keywords in quotes."
+        raise ToolError("sql_error", f"Syntax error{near}. {hint}") from None
+    except (SqlglotError, ValueError):
+        raise ToolError("sql_error", "Syntax error. Is a quote left open?") from None
+    statements = [s for s in parsed if s and not isinstance(s, exp.Semicolon)]
+    if len(statements) != 1:
+        raise refusal("Send exactly one SELECT in each call.")
+    return statements[0]
+
+
+def parse_query(sql: str, dialect: str) -> exp.Expr:
+    sql = BARE_LABEL.sub(lambda match: f"'{match[1]}'" if match[1] else match[0], sql)
+    tree = parse(sql, dialect)
+    if not isinstance(tree, exp.Query):
+        raise refusal("Only SELECT is allowed: nothing can be changed. See also describe_data.")
+    for node in list(tree.walk(prune=_is_hint)):
+        if _is_hint(node):  # one can lift the time limit
+            node.pop()
+        else:
+            _check(_usual_form(node, dialect), dialect)
+    return tree
+
+
+def _usual_form(node: exp.Expr, dialect: str) -> exp.Expr:
+    """Rewrite a rare spelling as a common one, so that the later steps need know only that."""
+    if isinstance(node, exp.National | exp.RawString | exp.ByteString):
+        return node.replace(exp.Literal.string(node.name))
+    if (quantifier := QUANTIFIERS.get(function_name(node))) and len(node.expressions) == 1:
+        return node.replace(quantifier(this=exp.Paren(this=node.expressions[0])))
+    if isinstance(node, exp.Values) and isinstance(node.parent, exp.In | exp.Subquery):
+        select = node.replace(exp.Select(expressions=[exp.Star()]))
+        select.set("from_", exp.From(this=node))
+    elif isinstance(node, exp.Identifier) and dialect == "postgres":
+        node.set("this", node.name.encode()[:POSTGRES_NAME_BYTES].decode(errors="ignore"))
+    return node
+
+
+def generate(tree: exp.Expr, dialect_name: str) -> str:
+    dialect, _, generator = _dialect(dialect_name)
+    try:
+        writer = generator(dialect=dialect, comments=False, unsupported_level=ErrorLevel.IMMEDIATE)
+        return writer.generate(tree)
+    except SqlglotError:  # its message may quote a real value
+        raise refusal("The query uses syntax that this database lacks. Rewrite it.") from None
+
+
+def function_name(node: exp.Expr | None) -> str:
+    return node.name.lower() if isinstance(node, exp.Anonymous) else ""
+
+
+def _is_hint(node: exp.Expr) -> bool:
+    return isinstance(node, exp.Hint | exp.IndexTableHint) or node.arg_key == "operation_modifiers"
+
+
+def _check(node: exp.Expr, dialect: str) -> None:
+    if type(node) not in CONSTRUCTS:
+        raise refusal(f"{node.key.upper()} is not allowed. Write one plain, read-only SELECT.")
+    if isinstance(node, exp.Anonymous):
+        _check_call(node)
+    elif isinstance(node, exp.Var):
+        held = isinstance(node.parent, KEYWORD_HOLDERS) and re.fullmatch(r"\w+", node.name)
+        if not (held or node.name.upper() in KEYWORDS):
+            raise refusal(f"`{node.name}` is not allowed there.")
+    elif isinstance(node, exp.DataType) and node.this == exp.DataType.Type.USERDEFINED:
+        raise refusal("Cast only to built-in types. Compare an enum with a plain string.")
+    elif isinstance(node, exp.Interval | exp.Extract) and dialect == "sqlite":
+        raise refusal("This is SQLite: use date(x, '-7 days') and strftime('%Y', x).")
+    elif isinstance(node, exp.In) and (node.args.get("field") or node.args.get("unnest")):
+        raise refusal("IN needs a list or a subquery in parentheses.")
+
+
+def _check_call(call: exp.Anonymous) -> None:
+    name, arguments = function_name(call), call.expressions
+    if name not in functions.ALLOWED or not isinstance(call.this, str):
+        raise refusal(f"The function {name} is not allowed. Use standard functions on values.")
+    for length in arguments[functions.LENGTH_ARGUMENT.get(name, len(arguments)) :][:1]:
+        if not (length.is_int and int(length.to_py()) <= MAX_PADDING):
+            raise refusal(f"The length in {name} must be a plain number up to {MAX_PADDING}.")
+    if name in ("timestampdiff", "timestampadd") and arguments:
+        if not re.fullmatch(r"\w+", unit := arguments[0].name):
+            raise refusal(f"{name} takes a unit, such as DAY, first.")
+        arguments[0].replace(exp.var(unit))

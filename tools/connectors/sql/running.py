@@ -1,0 +1,126 @@
+"""Running a guarded query and storing its rows."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from threading import Event, Thread
+from typing import TYPE_CHECKING, Any
+
+import structlog
+from django.conf import settings
+from django.db import connections
+from django.db.backends.base.base import BaseDatabaseWrapper
+
+from tools.common.errors import ToolError
+from tools.connectors.sql import engines
+from tools.connectors.sql.engines.base import Database, Fault, Row, Unreachable
+from tools.connectors.sql.rights import Catalog
+from tools.registry import Context, Output
+from tools.results.preview import preview
+from tools.results.store import store_result
+
+if TYPE_CHECKING:
+    from tools.connectors.sql.guard import Query
+
+log = structlog.get_logger()
+
+RECANCEL_SECONDS = 0.5
+
+
+def run(
+    context: Context,
+    catalog: Catalog,
+    sql: str,
+    parameters: Mapping[str, Any] | None = None,
+    **about: str,
+) -> Output:
+    """`about` is stored with the result, and shown to the model."""
+    from tools.connectors.sql import guard
+
+    source = catalog.source
+    asker = guard.Asker(context.user.get_username(), context.now)
+    query = guard.Query(sql, catalog, asker, parameters)
+    statement = query.render(context.resolve)
+    told: dict[str, Any] = dict(about)
+    if query.parameters:
+        told["parameters"] = {name: str(value) for name, value in query.parameters.items()}
+    record = {"source": source.name, "sql": sql, "reads": catalog.terms_of(query.reads), **told}
+    record["row_limits"] = _row_limits(query)  # so that the page says so, whatever the model does
+
+    _release(connections["default"])
+    try:
+        with (
+            engines.connect(source.url, context.user.timezone, settings.QUERY_SECONDS) as database,
+            _cancellable(context, database),
+            closing(database.stream(statement)) as rows,
+        ):
+            result = store_result(
+                context,
+                query.columns,
+                _unless_cancelled(context, rows),
+                origin=catalog.origin(query.reads),
+                query=record,
+            )
+    except Unreachable as problem:
+        log.warning("source unreachable", source=source.name, reason=problem.detail)
+        detail = f"The database {source.name} cannot be reached. An admin can test it."
+        raise ToolError(problem.code, detail) from None
+    except Fault as fault:
+        raise explain(fault, query) from None
+
+    if limits := _row_limits(query):
+        told["restricted"] = f"This user sees only {limits}. Say so: other rows may exist."
+    return Output(preview(context, result) | told, result_id=result.pk)
+
+
+@contextmanager
+def _cancellable(context: Context, database: Database) -> Iterator[None]:
+    """A server forgets a cancel that comes just before the statement, so we repeat it."""
+    ended = Event()
+
+    def insist() -> None:
+        while not ended.is_set():
+            database.cancel()
+            ended.wait(RECANCEL_SECONDS)
+
+    context.on_cancel(lambda: Thread(target=insist, daemon=True).start())
+    try:
+        yield
+    finally:
+        ended.set()
+
+
+def _unless_cancelled(context: Context, rows: Iterator[Row]) -> Iterator[Row]:
+    ours = connections["default"]
+    while not context.cancelled.is_set():
+        _release(ours)  # the store takes it again for each chunk
+        if (row := next(rows, None)) is None:
+            return
+        yield row
+    raise ToolError("cancelled", "The query was stopped.")
+
+
+def _release(ours: BaseDatabaseWrapper) -> None:
+    """A few slow queries would otherwise hold our whole pool, and stall every page."""
+    if ours.connection is not None and "pool" in ours.settings_dict["OPTIONS"]:
+        ours.close()
+
+
+def _row_limits(query: "Query") -> str:
+    notes = ((t, query.catalog.tables[t].row_note(columns)) for t, columns in query.reads.items())
+    return "; ".join(f"{note} of {table}" for table, note in notes if note)
+
+
+def explain(fault: Fault, query: "Query") -> ToolError:
+    if fault.timed_out:
+        return ToolError(
+            "query_timeout",
+            f"Stopped after {settings.QUERY_SECONDS:g} seconds. Narrow the dates, aggregate, "
+            "or check that each join has its condition.",
+        )
+    if fault.static or not query.handles_private_values:
+        return ToolError("sql_error", fault.message)
+    return ToolError(
+        "sql_error",
+        f"The database reported {fault.name}. Its message may quote a masked value: to read it, "
+        "run the query without masked columns. Check casts, formats and divisions.",
+    )

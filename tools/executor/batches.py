@@ -1,0 +1,247 @@
+"""for_each_row: one action over a stored Result, so that the model never retypes a list."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+from uuid import UUID, uuid5
+
+from django.db.models import Count, Q
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from tools import Card, Context, Effect, Output, ToolError, interceptors, tool
+from tools.common.threads import in_database
+from tools.common.values import shorten, to_json
+from tools.executor import admission, runner
+from tools.executor.transitions import move, withdraw_rows
+from tools.models import OPEN, Execution, Status
+from tools.registry import Approval, Arguments, Placeholders, Tool
+from tools.results.store import labelled_rows, open_result
+from tools.toolbox import toolbox_for
+
+MAX_ROWS = 10_000
+ROWS_AT_ONCE = 4
+PROGRESS_SECONDS = 0.5
+LISTED_ROWS = 10  # in the receipt that the model reads
+
+
+@dataclass
+class Plan:
+    """The calls that a batch will make, frozen when its card is written."""
+
+    rows: list[Arguments] = field(default_factory=list)  # arguments, fingerprint, already_done
+    left_out: Counter[str] = field(default_factory=Counter)
+
+
+def batch_card(
+    context: Context, result_id: UUID, tool: str, arguments: Arguments, repeat: bool = False
+) -> Card:
+    action = toolbox_for(context.user.pk).get(tool, unattended=context.execution.unattended)
+    if action.rank is not None:
+        raise ToolError("invalid_arguments", "Only the company's own tools can run for each row.")
+    calls = list(_row_calls(context, action, result_id, arguments))
+    plan = _plan(calls, repeat or context.execution.unattended)
+    if not plan.rows:
+        why = ", ".join(f"{count} {reason}" for reason, count in plan.left_out.items())
+        raise ToolError(
+            "nothing_to_do",
+            f"No row is left to run ({why or 'the result is empty'}). "
+            "Pass repeat=true only if the user wants done rows done a second time.",
+        )
+    repeated = sum("already_done" in row for row in plan.rows)
+    counts = {
+        _("Identical rows merged"): plan.left_out["merged"],
+        _("Left out: already done"): plan.left_out["already done"],
+        _("Left out: outcome unknown"): plan.left_out["unknown"],
+        _("Already done, and will be done again"): repeated,
+    }
+    details = [(_("Rows"), str(len(plan.rows))), *_sums(plan, action)]
+    details += [(label, str(count)) for label, count in counts.items() if count]
+    summary = _("%(action)s, once for each of %(count)d rows")
+    return Card(
+        summary % {"action": action.title or action.name, "count": len(plan.rows)},
+        details,
+        approval=Approval.strictest(action.approval, Approval.SELF if repeated else Approval.NONE),
+        governed_by=action.name,
+        frozen={"rows": plan.rows, "left_out": plan.left_out, "effect": action.effect},
+    )
+
+
+@tool(
+    effect=Effect.IDEMPOTENT,  # running it again only carries on
+    harmless=True,  # each row is checked for repeats by itself
+    approval=Approval.SELF,
+    card=batch_card,
+    title=gettext_lazy("Run for each row"),
+    placeholders=Placeholders.KEEP,
+    deadline=12 * 3600,
+    granted=True,
+    rank=55,
+)
+async def for_each_row(
+    context: Context, result_id: UUID, tool: str, arguments: Arguments, repeat: bool = False
+) -> Output:
+    """Call a tool once per result row. In arguments, {"column":"name"} is that row's value.
+    Call it again to retry: done rows are skipped unless repeat."""
+    batch = context.execution
+    await in_database(_store_rows, batch, tool)
+    async with asyncio.TaskGroup() as group:
+        reporter = group.create_task(_report_progress(batch))
+        while open_rows := await in_database(_open_rows, batch):
+            queued = (row for row in open_rows if row.status == Status.QUEUED)
+            await asyncio.gather(*(_work_through(queued) for _ in range(ROWS_AT_ONCE)))
+            # What is still open is a dead worker's row, until the sweeper decides it.
+            await asyncio.sleep(PROGRESS_SECONDS / 5)
+        reporter.cancel()
+    return await in_database(_receipt, batch)
+
+
+def frozen_rows(batch: Execution) -> list[Arguments]:
+    """Each call's arguments, with placeholders in place."""
+    return [row["arguments"] for row in batch.card.get("frozen", {}).get("rows", [])]
+
+
+def _row_calls(
+    context: Context, action: Tool, result_id: UUID, template: Arguments
+) -> Iterator[Execution]:
+    """Each row's call, checked as if the model had made it."""
+    result = open_result(context.user, result_id)
+    if result.truncated or result.row_count > MAX_ROWS:
+        raise ToolError(
+            "too_many_rows", f"A batch takes at most {MAX_ROWS} rows. Narrow the query."
+        )
+    names = [column.name for column in result.columns]
+    for number, row in enumerate(labelled_rows(result), 1):
+        call = Execution(parent=context.execution, arguments=_fill(template, names, row))
+        row_context = Context(call, context.user)
+        try:
+            admission.check_arguments(row_context, action)
+            interceptors.before(row_context, action)
+        except ToolError as error:
+            raise ToolError(error.code, f"Row {number}: {error.detail}") from None
+        yield call
+
+
+def _fill(template: Any, names: list[str], row: list[Any]) -> Any:
+    if isinstance(template, list):
+        return [_fill(item, names, row) for item in template]
+    if not isinstance(template, dict):
+        return template
+    if template.keys() != {"column"}:
+        return {key: _fill(value, names, row) for key, value in template.items()}
+    if names.count(template["column"]) != 1:
+        detail = f"{template['column']} must name exactly one column of {to_json(names)}."
+        raise ToolError("invalid_arguments", detail)
+    return row[names.index(template["column"])]
+
+
+def _plan(calls: list[Execution], repeat: bool) -> Plan:
+    earlier = Execution.objects.filter(
+        fingerprint__in={call.fingerprint for call in calls} - {""},
+        status__in=[Status.SUCCEEDED, Status.UNKNOWN],
+        duplicate_of=None,
+    ).order_by("finished_at")
+    done = {twin.fingerprint: twin for twin in earlier if twin.status == Status.SUCCEEDED}
+    unknown = {twin.fingerprint for twin in earlier if twin.status == Status.UNKNOWN}
+    plan, seen = Plan(), set()
+    for call in calls:
+        identity, twin = call.fingerprint or to_json(call.arguments), done.get(call.fingerprint)
+        if identity in seen:
+            plan.left_out["merged"] += 1
+        elif call.fingerprint in unknown:
+            plan.left_out["unknown"] += 1
+        elif twin and not repeat:
+            plan.left_out["already done"] += 1
+        else:
+            note = {"already_done": admission.already_done(twin)} if twin else {}
+            plan.rows.append({"arguments": call.arguments, "fingerprint": call.fingerprint} | note)
+        seen.add(identity)
+    return plan
+
+
+def _sums(plan: Plan, action: Tool) -> Iterator[tuple[str, str]]:
+    for name, schema in action.parameters.get("properties", {}).items():
+        numeric = any(kind in to_json(schema) for kind in ('"number"', '"integer"'))
+        if numeric and not name.lower().endswith("id"):
+            values = [row["arguments"].get(name, schema.get("default")) for row in plan.rows]
+            try:
+                total = sum(Decimal(str(value)) for value in values if value is not None)
+            except ArithmeticError:  # a list, an object or a placeholder
+                continue
+            yield _("Sum of %(name)s") % {"name": name}, f"{Decimal(total).normalize():,f}"
+
+
+def _store_rows(batch: Execution, tool: str) -> None:
+    frozen = batch.card["frozen"]
+    inherited = ("user_id", "username", "trace_id", "scope", "thread", "unattended", "as_of")
+    approval = ("approval", "governed_by", "decided_by", "decided_at")
+    shared = {name: getattr(batch, name) for name in inherited + approval}
+    rows = (
+        Execution(
+            execution_id=uuid5(batch.pk, str(position)),
+            parent=batch,
+            position=position,
+            tool=tool,
+            arguments=row["arguments"],
+            fingerprint=row["fingerprint"],
+            card={"already_done": row["already_done"]} if "already_done" in row else {},
+            effect=frozen["effect"],
+            in_worker=True,
+            status=Status.QUEUED,
+            lease_expires_at=batch.lease_expires_at,
+            **shared,
+        )
+        for position, row in enumerate(frozen["rows"])
+    )
+    Execution.objects.bulk_create(rows, batch_size=500, ignore_conflicts=True)
+
+
+def _open_rows(batch: Execution) -> list[Execution]:
+    # Stop ends the stored rows by itself; this is for rows that were stored just after it.
+    if Execution.objects.filter(pk=batch.pk, cancel_requested=True).exists():
+        withdraw_rows(batch)
+    return list(batch.children.filter(status__in=OPEN).order_by("position"))
+
+
+async def _work_through(rows: Iterator[Execution]) -> None:
+    for row in rows:
+        await runner.run(row)
+
+
+async def _report_progress(batch: Execution) -> None:
+    def report() -> None:
+        if (progress := _progress(batch)) != batch.attachment:
+            move(batch, Q(lease_token=batch.lease_token), attachment=progress)
+
+    while True:
+        await in_database(report)
+        await asyncio.sleep(PROGRESS_SECONDS)
+
+
+def _progress(batch: Execution) -> Arguments:
+    counts = dict(batch.children.values_list("status").annotate(Count("pk")))
+    ended = (Status.SUCCEEDED, Status.FAILED, Status.UNKNOWN, Status.CANCELLED)
+    totals = {status.value: counts.get(status, 0) for status in ended}
+    return {"kind": "batch", "total": sum(counts.values())} | totals
+
+
+def _receipt(batch: Execution) -> Output:
+    progress = _progress(batch)
+    receipt = {name: count for name, count in progress.items() if name != "kind"}
+    receipt["left_out"] = batch.card["frozen"]["left_out"]
+    receipt["approved"] = dict(batch.card["details"])
+    rows = batch.children.order_by("position")
+    if batch.card["frozen"]["effect"] != Effect.READ:
+        rows = rows.filter(status__in=[Status.FAILED, Status.UNKNOWN])
+    receipt["first_rows"] = [
+        {
+            "arguments": row.arguments,
+            "status": row.status,
+            "outcome": shorten(row.error["detail"] if row.error else row.output, 400),
+        }
+        for row in rows[:LISTED_ROWS]
+    ]
+    return Output(receipt, attachment=progress)

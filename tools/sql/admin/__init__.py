@@ -1,3 +1,0 @@
-from tools.sql.admin import meaning, rights, sources
-
-__all__ = ["meaning", "rights", "sources"]

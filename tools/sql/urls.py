@@ -1,9 +1,0 @@
-from django.urls import path
-
-from tools.sql import api
-
-urlpatterns = [
-    path("api/saved-queries/", api.SavedQueries.as_view()),
-    path("api/saved-queries/proposals/", api.Proposals.as_view()),
-    path("api/starters/", api.Starters.as_view()),
-]
