@@ -10,8 +10,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from conversations import limits
-from conversations.live.hub import hub
 from conversations.models import UNFINISHED, Session, Turn, TurnStatus
+from conversations.surfaces.socket.hub import hub
 from conversations.turns import queue
 from conversations.turns.transcript import Transcript
 from tools.common.errors import Refusal, ToolError

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
-from conversations import history
+from conversations.agent import history
 from conversations.figures import calculate  # noqa: F401  (importing it registers the tool)
 from conversations.models import Turn
 from tools import Context, Effect, tool

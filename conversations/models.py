@@ -170,7 +170,7 @@ class ModelCall(models.Model):
     purpose = models.CharField(max_length=10, choices=Purpose)
     round = models.PositiveSmallIntegerField(null=True, blank=True)
     model = models.CharField(max_length=200)
-    request = models.JSONField(null=True, blank=True)  # see `conversations.traffic`
+    request = models.JSONField(null=True, blank=True)  # see `conversations.audit.model_calls`
     reply = models.JSONField(null=True, blank=True)
     error = models.JSONField(null=True, blank=True)
     input_tokens = models.PositiveIntegerField(default=0)

@@ -2,7 +2,8 @@ from uuid import UUID
 
 from celery import shared_task
 
-from conversations import asides, llm
+from conversations import llm
+from conversations.agent import summaries
 from conversations.turns import driver, queue
 from tools.executor import recovery
 
@@ -20,9 +21,9 @@ def sweep() -> None:
 
 @shared_task
 def summarise(turn_id: str) -> None:
-    asides.summarise(UUID(turn_id))
+    summaries.summarise(UUID(turn_id))
 
 
 @shared_task
 def give_title(turn_id: str) -> None:
-    asides.give_title(UUID(turn_id))
+    summaries.give_title(UUID(turn_id))

@@ -7,9 +7,9 @@ from django.urls import path, re_path
 
 http = get_asgi_application()  # sets Django up, so it comes before our own imports
 
-from conversations.live.consumer import SessionConsumer
-from conversations.live.hub import hub
-from conversations.page.consumer import PageConsumer
+from conversations.surfaces.page.consumer import PageConsumer
+from conversations.surfaces.socket.consumer import SessionConsumer
+from conversations.surfaces.socket.hub import hub
 from opsagent.accounts.sockets import refuse, signed_in
 
 sockets: list[Any] = [

@@ -11,10 +11,10 @@ from django.utils.translation import gettext as _
 from conversations import actions as conversations
 from conversations import limits
 from conversations.notices import admins, notify
-from scheduling.delivery.targets import target_named
 from scheduling.models import UNFINISHED, Run, RunStatus, Schedule
 from tools.common.errors import Problem, Refusal, ToolError
 from tools.common.users import User
+from tools.delivery.targets import target_named
 from tools.executor import decisions
 from tools.executor.transitions import enqueue
 

@@ -22,7 +22,7 @@ APPROVED_FIELDS = {"user", "prompt", "call", "cron", "run_at", "timezone", "targ
 
 class TargetForm(forms.ModelForm):
     def clean_url(self) -> str:
-        from scheduling.delivery import channel
+        from tools.delivery import channel
 
         try:
             channel.check(Target(url=self.cleaned_data["url"]))
@@ -38,7 +38,7 @@ class TargetAdmin(TestButtonMixin, SecretFieldsMixin, admin.ModelAdmin):
     search_fields = ["name"]
 
     def test(self, target: Target) -> str:
-        from scheduling.delivery import channel, message
+        from tools.delivery import channel, message
 
         try:
             channel.send(target, message.Message("opsagent", str(_("This is a test.")), "admin"))

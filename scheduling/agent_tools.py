@@ -12,12 +12,12 @@ from pydantic import Field, WithJsonSchema
 from conversations import figures
 from conversations.models import Turn
 from scheduling import actions, calls, presenting, proposals, wording
-from scheduling.delivery.targets import target_named, targets_for
 from scheduling.models import Heartbeat, Run, Schedule
 from scheduling.proposals import Alert, Proposal
 from tools import Card, Context, Effect, ToolError, registry, tool
 from tools.common.users import User
 from tools.common.values import shorten
+from tools.delivery.targets import target_named, targets_for
 from tools.models import Execution
 from tools.registry import Approval, Arguments, Placeholders, Tool
 from tools.results.store import open_result
@@ -189,7 +189,7 @@ def send_to_target(
     title: str = "",
 ) -> str:
     """Send text or a result's table to a group or mailbox now."""
-    from scheduling.delivery import channel, message  # Apprise takes a while to import
+    from tools.delivery import channel, message  # Apprise takes a while to import
 
     place = target_named(context.user, target)
     result = open_result(context.user, result_id) if result_id else None

@@ -8,10 +8,10 @@ from django.utils.translation import gettext as _
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
 from scheduling import actions, calls, presenting
-from scheduling.delivery.targets import target_named
 from scheduling.models import Heartbeat, Schedule
 from scheduling.rules import zone_named
 from tools.common.errors import ToolError
+from tools.delivery.targets import target_named
 from tools.registry import Approval, Arguments, Card, Context
 from tools.toolbox import toolbox_for
 

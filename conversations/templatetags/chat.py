@@ -9,10 +9,10 @@ from django.utils import formats, timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from conversations.markdown import render
-from conversations.page.cards import card_for
-from conversations.page.parts import Json
-from conversations.page.sidebar import sidebar_for
+from conversations.rendering.markdown import render
+from conversations.surfaces.page.cards import card_for
+from conversations.surfaces.page.parts import Json
+from conversations.surfaces.page.sidebar import sidebar_for
 from tools.toolbox import toolbox_for
 
 register = template.Library()

@@ -7,14 +7,15 @@ from uuid import UUID
 import structlog
 from django.utils.translation import gettext as _
 
-from conversations import asides, llm
-from conversations.context import Context
-from conversations.live.draft import Draft
-from conversations.live.hub import hub
+from conversations import llm
+from conversations.agent import summaries
+from conversations.agent.context import Context
+from conversations.agent.loop import Loop
 from conversations.model_errors import explain
 from conversations.models import Turn, TurnStatus
+from conversations.surfaces.socket.hub import hub
 from conversations.turns import queue
-from conversations.turns.loop import Loop
+from conversations.turns.draft import Draft
 from conversations.turns.transcript import Interrupted, Transcript
 from tools.common.errors import Problem
 from tools.common.threads import in_database
@@ -79,7 +80,7 @@ async def _drive(loop: Loop) -> None:
         error = Problem("internal_error", detail).as_dict()
     else:
         if loop.turn.status == TurnStatus.COMPLETED:
-            await asides.after_answer(loop)
+            await summaries.after_answer(loop)
         return
     finally:
         work.cancel()  # closes the model's connection and cancels running tools

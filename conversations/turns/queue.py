@@ -12,9 +12,9 @@ from django.db.models import Exists, OuterRef, Q
 from django.dispatch import Signal
 from django.utils import timezone
 
-from conversations.live.hub import hub
 from conversations.models import Session, Turn, TurnStatus
 from conversations.presenting import present_turn, reveal_turn
+from conversations.surfaces.socket.hub import hub
 from tools.executor.transitions import enqueue, lease_end
 from tools.masking import vault
 from tools.models import OPEN, Execution

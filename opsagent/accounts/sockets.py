@@ -15,7 +15,7 @@ from django.dispatch import receiver
 from django.http import HttpRequest, parse_cookie
 from django.http.request import split_domain_port, validate_host
 
-from conversations.live.hub import hub
+from conversations.surfaces.socket.hub import hub
 from opsagent.accounts.authentication import user_with_token
 from opsagent.accounts.models import Token, User
 

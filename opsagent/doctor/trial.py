@@ -8,7 +8,8 @@ from dataclasses import replace
 
 from django.conf import settings
 
-from conversations import llm, traffic
+from conversations import llm
+from conversations.audit import model_calls
 from conversations.llm.values import Listener
 from conversations.model_errors import explain
 from opsagent.doctor.findings import Finding
@@ -112,6 +113,6 @@ def _ask(
     *,
     light: bool = False,
 ) -> llm.Reply:
-    endpoint = replace(traffic.endpoint(light=light), attempts=2)
+    endpoint = replace(model_calls.endpoint(light=light), attempts=2)
     body = llm.request_body(endpoint, [SYSTEM, *messages], tools)
     return llm.run(llm.complete(endpoint, body, listener))

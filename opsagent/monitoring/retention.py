@@ -11,8 +11,8 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
+from conversations.audit.model_calls import HISTORY_KEYS
 from conversations.models import Fragment, ModelCall, Notice, Session, Turn
-from conversations.traffic import HISTORY_KEYS
 from opsagent.monitoring.models import Change, Hour, Incident
 from scheduling.models import UNFINISHED, Run
 from tools.models import OPEN, Execution, Status

@@ -7,8 +7,8 @@ from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
 from conversations import actions
+from conversations.audit.model_calls import request_as_sent
 from conversations.models import Fragment, Message, ModelCall, Notice, Session, Turn
-from conversations.traffic import request_as_sent
 from opsagent.monitoring.models import Change, Hour, Incident
 from opsagent.monitoring.tasks import apply_retention, watch
 from scheduling.models import Run, Schedule

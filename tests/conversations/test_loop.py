@@ -5,7 +5,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from conversations import actions, llm, traffic
+from conversations import actions, llm
+from conversations.audit import model_calls
 from conversations.models import Fragment, Instruction, Turn
 from conversations.turns import driver, queue
 from conversations.turns.transcript import Interrupted, Transcript
@@ -214,5 +215,5 @@ def test_each_request_can_be_read_back_though_its_parts_are_stored_once(chat, mo
     model.respond = lambda _: says("Ok")
     for n in "abcd":
         chat.send(n)
-    assert traffic.request_as_sent(chat.turn.model_calls.get()) == model.requests[-1]
+    assert model_calls.request_as_sent(chat.turn.model_calls.get()) == model.requests[-1]
     assert Fragment.objects.count() == 2 + 4 + 1  # tools and system, the questions, "Ok"

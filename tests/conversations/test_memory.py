@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import settings as hypothesis
 from hypothesis import strategies as st
 
-from conversations import actions, asides, history
-from conversations.context import WINDOW_MESSAGES
+from conversations import actions
+from conversations.agent import history, summaries
+from conversations.agent.context import WINDOW_MESSAGES
 from conversations.models import Session
 from tests.support.chat import Chat, call_tool
 from tests.support.model import calls, fails, says, together
@@ -47,7 +48,7 @@ def test_a_long_session_stays_within_its_budget_at_a_constant_cost(chat, model, 
             'SET "lease_expires_at"' not in sql or "rounds" in sql for sql in queries
         )
         if number % 4 == 0:
-            asides.summarise(chat.turn.pk)
+            summaries.summarise(chat.turn.pk)
 
     assert cost[500] == cost[30]
     assert max(history.estimate_tokens(to_json(request)) for request in model.requests) < 6000
@@ -71,7 +72,7 @@ def test_the_summary_keeps_actions_and_sees_no_private_value(chat, model, receiv
     for _ in range(10):
         chat.send("More")
 
-    asides.summarise(chat.turn.pk)
+    summaries.summarise(chat.turn.pk)
     chat.send("Last")
 
     system, *window = model.requests[-1]["messages"]
@@ -85,7 +86,7 @@ def test_if_summarising_fails_the_window_alone_serves(chat, model):
     model.respond, model.light = lambda _: says("Ok"), lambda _: fails(500)
     for _ in range(13):
         chat.send()
-        asides.summarise(chat.turn.pk)
+        summaries.summarise(chat.turn.pk)
     assert model.light_requests
     assert len(model.requests[-1]["messages"]) == 1 + WINDOW_MESSAGES + 1
 
@@ -96,7 +97,7 @@ def test_an_unfinished_turn_is_neither_cut_nor_summarised(chat, model, receiver)
     chat.send("Scheduled", unattended=True)
     for _ in range(12):
         chat.send()
-        asides.summarise(chat.turn.pk)
+        summaries.summarise(chat.turn.pk)
     assert Session.objects.get().summarised_through == 0
     assert "awaiting_approval" in model.requests[-1].tool_messages[0]
 
@@ -149,7 +150,7 @@ def test_no_history_is_ever_refused(model, user, settings, endings, context_toke
         if ending == "stop":
             actions.stop(chat.turn)
         if ending == "summarise":
-            asides.summarise(chat.turn.pk)
+            summaries.summarise(chat.turn.pk)
 
     for boundary in range(len(endings) + 1):
         Session.objects.filter(pk=chat.session.pk).update(summarised_through=boundary)
@@ -160,11 +161,11 @@ def test_no_history_is_ever_refused(model, user, settings, endings, context_toke
 def test_a_long_first_question_gets_a_title_unless_the_user_named_it(chat, model):
     model.respond, model.light = lambda _: says("Ok"), lambda _: says("“Late orders”")
     chat.send("Which of our orders have not been shipped for over two days?")
-    asides.give_title(chat.turn.pk)
+    summaries.give_title(chat.turn.pk)
     assert Session.objects.get().title == "Late orders"
 
     Session.objects.update(title="Mine")
-    asides.give_title(chat.turn.pk)
+    summaries.give_title(chat.turn.pk)
     assert Session.objects.get().title == "Mine"
 
 

@@ -7,14 +7,15 @@ from dataclasses import replace
 
 import pytest
 
-from conversations import llm, traffic
+from conversations import llm
+from conversations.audit import model_calls
 from tests.support.model import DONE, Step, delta, ending, fails, says
 
 QUESTION = [llm.Message("user", "Hi")]
 
 
 def complete(messages=QUESTION, tools=(), pieces=None, **options):
-    endpoint = replace(traffic.endpoint(), **options)
+    endpoint = replace(model_calls.endpoint(), **options)
     listener = (pieces if pieces is not None else []).append
     return llm.run(llm.complete(endpoint, llm.request_body(endpoint, messages, tools), listener))
 

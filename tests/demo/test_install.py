@@ -7,10 +7,10 @@ from django.utils import timezone
 from opsagent.accounts.models import User
 from opsagent.demo import install, shop
 from opsagent.demo.shop import generate
-from scheduling.delivery.message import Message
 from tests.support.chat import call_tool
 from tools.connectors.sql.models import SavedQuery, Starter, Term
 from tools.connectors.sql.starters import starters_for
+from tools.delivery.message import Message
 from tools.results.models import Result
 
 

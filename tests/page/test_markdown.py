@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from conversations.markdown import render
-from conversations.page.consumer import Blocks
+from conversations.rendering.markdown import render
+from conversations.surfaces.page.consumer import Blocks
 
 SOURCES = [
     {"url": "https://port.example/strike", "title": "Strike"},

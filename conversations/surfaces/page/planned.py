@@ -14,7 +14,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from conversations import actions
-from conversations.api import TurnSerializer
+from conversations.surfaces.rest.views import TurnSerializer
 from tools.api import user_of, validated
 from tools.common.errors import Refusal, ToolError
 from tools.connectors.sql import saved

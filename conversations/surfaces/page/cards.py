@@ -7,7 +7,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from conversations.page.parts import Json
+from conversations.surfaces.page.parts import Json
 from tools.models import Status
 from tools.registry import Approval, Effect
 from tools.toolbox import Toolbox

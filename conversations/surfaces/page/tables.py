@@ -9,10 +9,9 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from conversations.models import Turn
-from conversations.page.cards import exactly
-from conversations.page.cells import readable
-from conversations.page.parts import Json, number_in, part
-from conversations.page.views import visible_execution
+from conversations.surfaces.page.cards import exactly
+from conversations.surfaces.page.parts import Json, number_in, part
+from conversations.surfaces.page.views import visible_execution
 from tools.common.errors import Refusal
 from tools.common.users import User
 from tools.common.values import shorten
@@ -21,6 +20,7 @@ from tools.masking import vault
 from tools.models import Status
 from tools.presenting import execution_for, present_execution
 from tools.results import paging, store
+from tools.results.display import readable
 from tools.results.models import Column
 
 PAGE_ROWS = 10

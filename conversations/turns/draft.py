@@ -3,9 +3,9 @@
 import asyncio
 from typing import Any
 
-from conversations.live.hub import hub
 from conversations.llm import Piece
 from conversations.models import Turn
+from conversations.surfaces.socket.hub import hub
 from conversations.turns.transcript import milliseconds_since_asked
 from tools.common.values import storable
 

@@ -5,8 +5,8 @@ from typing import Any
 from django.db.models import Count
 from django.http import HttpRequest
 
+from conversations.audit.model_calls import request_as_sent
 from conversations.models import ModelCall, Role, Turn
-from conversations.traffic import request_as_sent
 from tools.admin_audit import pretty, revealed, screened
 from tools.models import Execution
 

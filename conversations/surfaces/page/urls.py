@@ -1,6 +1,6 @@
 from django.urls import path
 
-from conversations.page import planned, tables, views
+from conversations.surfaces.page import planned, tables, views
 
 urlpatterns = [
     path("", views.home, name="home"),

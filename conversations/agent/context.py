@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from django.conf import settings
 from django.db.models import Q
 
-from conversations import history, llm, prompts
+from conversations import llm
+from conversations.agent import history, prompts
 from conversations.models import Message, Role, Turn
 from conversations.turns.transcript import Transcript
 from tools.common.users import User

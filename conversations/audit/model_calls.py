@@ -15,7 +15,7 @@ import structlog
 from django.conf import settings
 
 from conversations import llm
-from conversations.history import estimate_tokens
+from conversations.agent.history import estimate_tokens
 from conversations.llm.values import Listener
 from conversations.model_errors import explain
 from conversations.models import Fragment, ModelCall, Turn

@@ -12,9 +12,9 @@ from django.views.decorators.cache import never_cache
 
 from conversations.limits import MAX_QUESTION_LENGTH
 from conversations.models import Notice, Session, Turn
-from conversations.page.parts import LARGEST_NUMBER, Json, part
-from conversations.page.sidebar import sidebar_for, waiting_for
 from conversations.presenting import turns_for_owner
+from conversations.surfaces.page.parts import LARGEST_NUMBER, Json, part
+from conversations.surfaces.page.sidebar import sidebar_for, waiting_for
 from tools.api import user_of
 from tools.common.errors import Refusal
 from tools.common.users import User

@@ -9,10 +9,11 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from structlog.contextvars import bind_contextvars
 
-from conversations import figures, limits, llm, traffic
-from conversations.context import Context
-from conversations.live.draft import Draft
+from conversations import figures, limits, llm
+from conversations.agent.context import Context
+from conversations.audit import model_calls
 from conversations.models import ModelCall
+from conversations.turns.draft import Draft
 from conversations.turns.transcript import Transcript, assistant_message
 from tools.common.errors import Problem, ToolError
 from tools.common.threads import in_database, in_tool_thread
@@ -27,12 +28,12 @@ class Loop:
     transcript: Transcript
     context: Context
     draft: Draft
-    recorder: traffic.Recorder = field(init=False)
+    recorder: model_calls.Recorder = field(init=False)
     claims: dict[UUID, runner.Claim] = field(default_factory=dict)  # stored as running, not yet run
 
     def __post_init__(self) -> None:
         self.turn = self.transcript.turn
-        self.recorder = traffic.Recorder(self.turn)
+        self.recorder = model_calls.Recorder(self.turn)
 
     async def run(self) -> None:
         """Returns when the turn is completed or parked."""

@@ -7,10 +7,12 @@ from uuid import UUID
 
 from django.conf import settings
 
-from conversations import history, llm, traffic
-from conversations.context import WINDOW_MESSAGES
+from conversations import llm
+from conversations.agent import history
+from conversations.agent.context import WINDOW_MESSAGES
+from conversations.agent.loop import Loop
+from conversations.audit import model_calls
 from conversations.models import ModelCall, Role, Session, Turn
-from conversations.turns.loop import Loop
 from tools.common.threads import in_database
 from tools.common.values import shorten, to_json
 from tools.executor.transitions import enqueue
@@ -149,13 +151,15 @@ def _script(messages: list[llm.Message]) -> str:
 
 
 def _ask_and_wait(turn: Turn, purpose: ModelCall.Purpose, task: str, text: str) -> str:
-    recorder = traffic.Recorder(turn)
+    recorder = model_calls.Recorder(turn)
     reply = llm.run(_ask(recorder, purpose, task, text))
     recorder.save()
     return reply
 
 
-async def _ask(recorder: traffic.Recorder, purpose: ModelCall.Purpose, task: str, text: str) -> str:
+async def _ask(
+    recorder: model_calls.Recorder, purpose: ModelCall.Purpose, task: str, text: str
+) -> str:
     try:
         reply = await recorder.ask(
             purpose, [llm.Message("system", task), llm.Message("user", text)]

@@ -13,10 +13,10 @@ from apprise import Apprise, AppriseAsset, NotifyBase, NotifyFormat, OverflowMod
 from django.utils.translation import gettext as _
 from urllib3.exceptions import MaxRetryError
 
-from scheduling.delivery import wire
-from scheduling.delivery.message import Message
 from scheduling.models import Target
 from tools.common.errors import PassingFault, Problem, ToolError
+from tools.delivery import wire
+from tools.delivery.message import Message
 from tools.results.export import write_export
 
 logging.getLogger("apprise").setLevel(logging.WARNING)  # below that it logs URLs and recipients

@@ -13,10 +13,10 @@ from django.utils.translation import gettext as _
 from pydantic import BaseModel, Field, TypeAdapter
 
 from conversations import actions
-from conversations.live.follower import Follower, Json, NeedsSnapshot, accepted, frame
-from conversations.live.hub import RECHECK, Event, hub
 from conversations.models import UNFINISHED, Session, Turn
 from conversations.presenting import present_turn, turns_for_owner
+from conversations.surfaces.socket.follower import Follower, Json, NeedsSnapshot, accepted, frame
+from conversations.surfaces.socket.hub import RECHECK, Event, hub
 from tools.common.errors import Refusal
 from tools.common.threads import in_database
 from tools.common.users import User, acting_as

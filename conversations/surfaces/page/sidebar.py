@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from conversations.models import Session, Turn
-from conversations.page.parts import Json, number_in
+from conversations.surfaces.page.parts import Json, number_in
 from tools.common.users import User
 from tools.common.values import storable
 from tools.executor import decisions

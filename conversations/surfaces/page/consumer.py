@@ -5,10 +5,10 @@ from typing import Any
 
 from django.template.loader import render_to_string
 
-from conversations import markdown
-from conversations.live.consumer import SessionConsumer
-from conversations.live.follower import Json, frame
-from conversations.live.hub import Event
+from conversations.rendering import markdown
+from conversations.surfaces.socket.consumer import SessionConsumer
+from conversations.surfaces.socket.follower import Json, frame
+from conversations.surfaces.socket.hub import Event
 from tools.common.threads import in_database
 from tools.common.users import acting_as
 

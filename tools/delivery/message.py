@@ -7,11 +7,11 @@ from itertools import islice
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
-from conversations import markdown
 from conversations.figures import MARK
-from conversations.page.cells import readable
+from conversations.rendering import markdown
 from tools.common.values import shorten
 from tools.masking import patterns, vault
+from tools.results.display import readable
 from tools.results.models import Result
 from tools.results.store import visible_rows
 

@@ -1,0 +1,154 @@
+from typing import Any
+from uuid import UUID
+
+from django.contrib import admin
+from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+
+from conversations.audit.model_calls import request_as_sent
+from conversations.audit.timeline import timeline
+from conversations.models import Message, ModelCall, Session, Turn
+from tools.admin_audit import AuditAdmin, ToolFilter, code_block, excerpt, screened
+from tools.models import Execution
+
+
+def turns_with_id(key: UUID) -> QuerySet:
+    scope = Execution.objects.filter(pk=key).values_list("scope", flat=True).first()
+    return Turn.objects.filter(Q(pk=scope or key) | Q(trace_id=key.hex) | Q(session=key))
+
+
+@admin.register(Session)
+class SessionAdmin(AuditAdmin):
+    """Shows the first question, not the title: that may end in half a private value."""
+
+    list_display = ["last_active_at", "username", "opening", "turns", "archived"]
+    list_filter = ["last_active_at", "archived", "username"]
+    ordering = ["-last_active_at"]
+    search_fields = ["username"]
+    search_help_text = _("A session, turn, trace or execution id; a user.")
+    private_fields = ("summary", "ledger")
+    csv_fields = ("id", "username", "created_at", "last_active_at", "turn_count", "archived")
+    fields = ["username", "opening", "turns", "archived", "created_at", "summary", "ledger"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        turns = Turn.objects.filter(session=OuterRef("pk")).order_by("number")
+        return super().get_queryset(request).annotate(first=Subquery(turns.values("question")[:1]))
+
+    def with_id(self, key: UUID) -> Q:
+        return Q(pk__in=[key, *turns_with_id(key).values_list("session", flat=True)[:1]])
+
+    @admin.display(description=_("first question"))
+    def opening(self, session: Any) -> str:
+        return excerpt(session.first or "")
+
+    @admin.display(description=_("turns"), ordering="turn_count")
+    def turns(self, session: Session) -> str:
+        url = reverse("admin:conversations_turn_changelist", query={"session__id": str(session.pk)})
+        return format_html('<a href="{}">{}</a>', url, session.turn_count)
+
+
+class UsedToolFilter(ToolFilter):
+    def using(self, tool: str) -> Q:
+        return Q(pk__in=Execution.objects.filter(tool=tool).values("scope"))
+
+
+@admin.register(Turn)
+class TurnAdmin(AuditAdmin):
+    change_form_template = "admin/timeline.html"
+    list_display = ["created_at", "asker", "asked", "status", "rounds", "total_ms", "rating"]
+    list_display_links = ["created_at", "asked"]
+    list_select_related = ["session"]
+    list_filter = [
+        *("status", "created_at", "rating", "unattended", "session__username"),
+        UsedToolFilter,
+    ]
+    link_lookups = ("session__id",)
+    search_help_text = _("A trace, execution, turn or session id; words that were said.")
+    private_fields = ("question", "answer", "thinking", "comment", "error", "figures")
+    csv_fields = (
+        *("id", "created_at", "session__username", "question", "answer", "status", "error"),
+        *("rounds", "first_response_ms", "total_ms", "rating", "comment", "trace_id", "session_id"),
+    )
+    fields = ["trace_id"]
+
+    def with_id(self, key: UUID) -> Q:
+        return Q(pk__in=turns_with_id(key))
+
+    def get_search_fields(self, request: Any) -> list[str]:
+        if request.user.has_perm("tools.unmask"):
+            return ["question", "answer", "comment"]
+        return ["messages__content"]  # as the model read them, so no match betrays a value
+
+    def render_change_form(self, request: Any, context: Any, *args: Any, **kwargs: Any) -> Any:
+        context |= timeline(request, context["original"])
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    @admin.display(description=_("user"), ordering="session__username")
+    def asker(self, turn: Turn) -> str:
+        return turn.session.username
+
+    @admin.display(description=_("question"))
+    def asked(self, turn: Turn) -> str:
+        return excerpt(turn.question)
+
+
+class TurnPartAdmin(AuditAdmin):
+    ordering = ["-pk"]
+    search_help_text = _("A trace, execution, turn or session id.")
+
+    def with_id(self, key: UUID) -> Q:
+        return Q(turn__in=turns_with_id(key))
+
+
+@admin.register(Message)
+class MessageAdmin(TurnPartAdmin):
+    list_display = ["created_at", "role", "beginning", "tool_name", "turn_id"]
+    list_filter = ["role", "is_correction"]
+    date_hierarchy = None  # it would read the whole of the largest table
+    search_fields = ["content"]
+    private_fields = ("content", "calls", "arguments")
+    csv_fields = ("id", "turn_id", "created_at", "role", "content", "tool_call_id", "tool_name")
+    fields = [
+        *("turn", "position", "role", "content", "calls", "tool_call_id", "tool_name"),
+        *("arguments", "is_correction", "model", "created_at"),
+    ]
+
+    def owner_of(self, record: Message) -> int | None:
+        return record.turn.user_id
+
+    @admin.display(description=_("content"))
+    def beginning(self, message: Message) -> str:
+        return excerpt(message.content)
+
+
+@admin.register(ModelCall)
+class ModelCallAdmin(TurnPartAdmin):
+    list_display = (
+        *("created_at", "user", "purpose", "round", "model"),
+        *("input_tokens", "output_tokens", "duration_ms"),
+    )
+    list_select_related = ["user"]
+    list_filter = ["created_at", "purpose", "user"]
+    search_fields = ["model"]
+    private_fields = ("error",)
+    csv_fields = (
+        *("id", "turn_id", "created_at", "turn__session__username", "purpose", "round", "model"),
+        *("input_tokens", "output_tokens", "duration_ms", "error"),
+    )
+    fields = ["turn", *list_display, "error", "sent", "received"]
+
+    def get_object(self, request: HttpRequest, object_id: str, from_field: Any = None) -> Any:
+        if call := super().get_object(request, object_id, from_field):
+            call.request, call.reply = screened(request, [request_as_sent(call), call.reply])
+        return call
+
+    @admin.display(description=_("request"))
+    def sent(self, call: ModelCall) -> str:
+        return code_block(call.request)
+
+    @admin.display(description=_("raw reply"))
+    def received(self, call: ModelCall) -> str:
+        return code_block(call.reply)

@@ -1,0 +1,1 @@
+"""A model's text as people read it."""
