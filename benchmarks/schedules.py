@@ -28,11 +28,12 @@ from django.utils import timezone  # noqa: E402
 
 from opsagent.accounts.models import User  # noqa: E402
 from scheduling import tasks  # noqa: E402
-from scheduling.models import UNFINISHED, Heartbeat, Run, Schedule, Target  # noqa: E402
+from scheduling.models import UNFINISHED, Heartbeat, Run, Schedule  # noqa: E402
 from tests.support.model import calls, says  # noqa: E402
 from tests.support.receiver import Receiver  # noqa: E402
 from tests.support.site import Site  # noqa: E402
 from tests.support.waiting import wait_for  # noqa: E402
+from tools.delivery.models import Target  # noqa: E402
 
 SQL = "SELECT channel, sum(amount) AS sales FROM orders GROUP BY channel"
 OWNERS = 200

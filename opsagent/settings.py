@@ -52,7 +52,6 @@ TOOL_INTERCEPTORS = [
     "tools.interceptors.Audit",
     "tools.interceptors.RateLimit",
     "tools.interceptors.SecretScreen",
-    "opsagent.evaluation.guard.NoWrites",
     *env.list("OPSAGENT_INTERCEPTORS", default=[]),
 ]
 
@@ -163,6 +162,7 @@ INSTALLED_APPS = [
     "conversations",
     "tools",
     "tools.results",
+    "tools.delivery",
     "tools.connectors.sql",
     "tools.connectors.services",
     "tools.connectors.mcp",

@@ -11,40 +11,13 @@ from django.utils.translation import gettext_lazy as _
 
 from scheduling import actions as schedules
 from scheduling import calls, presenting
-from scheduling.models import Heartbeat, Run, RunStatus, Schedule, Target
-from tools.common.admin_kit import ReadOnlyAdmin, SecretFieldsMixin, TestButtonMixin
-from tools.common.errors import PassingFault, Problem
+from scheduling.models import Heartbeat, Run, RunStatus, Schedule
+from tools.common.admin_kit import ReadOnlyAdmin
+from tools.common.errors import Problem
 from tools.registry import Approval
 
 # A change to any of these is no longer what was approved.
 APPROVED_FIELDS = {"user", "prompt", "call", "cron", "run_at", "timezone", "target"}
-
-
-class TargetForm(forms.ModelForm):
-    def clean_url(self) -> str:
-        from tools.delivery import channel
-
-        try:
-            channel.check(Target(url=self.cleaned_data["url"]))
-        except Problem as problem:
-            raise forms.ValidationError(problem.detail) from None
-        return self.cleaned_data["url"]
-
-
-@admin.register(Target)
-class TargetAdmin(TestButtonMixin, SecretFieldsMixin, admin.ModelAdmin):
-    form = TargetForm
-    filter_horizontal = ["groups"]
-    search_fields = ["name"]
-
-    def test(self, target: Target) -> str:
-        from tools.delivery import channel, message
-
-        try:
-            channel.send(target, message.Message("opsagent", str(_("This is a test.")), "admin"))
-        except PassingFault as fault:
-            raise Problem("unavailable", fault.detail) from None
-        return str(_("A test message was delivered."))
 
 
 class ScheduleForm(forms.ModelForm):

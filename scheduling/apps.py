@@ -9,10 +9,7 @@ class SchedulingConfig(AppConfig):
     def ready(self) -> None:
         from conversations.turns.queue import turn_changed
         from scheduling import runs
-        from scheduling.models import Target
-        from tools import revision
         from tools.executor.transitions import execution_changed
 
-        revision.watch(Target)
         turn_changed.connect(runs.notice_turn)
         execution_changed.connect(runs.notice_execution)

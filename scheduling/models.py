@@ -8,30 +8,9 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Session, Turn
 from scheduling.rules import Rule
-from tools.common.fields import EncryptedTextField
 from tools.connectors.sql import QUERY_TOOLS
+from tools.delivery.models import Target
 from tools.models import Execution, person
-
-
-class Target(models.Model):
-    """A place to deliver to. Users and the model know it by its name alone."""
-
-    name = models.CharField(_("name"), max_length=64, unique=True)
-    url = EncryptedTextField(
-        _("Apprise URL"),
-        help_text=_("Such as mailtos://user:password@example.com?to=ops@example.com"),
-    )
-    groups = models.ManyToManyField(
-        "auth.Group", blank=True, related_name="+", help_text=_("Who may send to it.")
-    )
-
-    class Meta:
-        ordering = ["name"]
-        verbose_name = _("delivery target")
-        verbose_name_plural = _("delivery targets")
-
-    def __str__(self) -> str:
-        return self.name
 
 
 class Schedule(models.Model):

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-MARK = "[unverified]"
+from tools.common.values import UNVERIFIED as MARK
+
 COPIED_MARK = re.compile(rf" ?{re.escape(MARK)}")
 
 Figure = dict[str, Any]

@@ -6,8 +6,8 @@ from django.conf import settings
 
 from conversations.limits import tokens_today
 from opsagent.accounts.models import User
-from scheduling.models import Target
 from tools.connectors.sql.rights import Catalog, Readable, catalogs_for
+from tools.delivery.models import Target
 from tools.registry import Approval
 from tools.toolbox import toolbox_for
 

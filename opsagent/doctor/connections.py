@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from cryptography.fernet import InvalidToken
 
 from opsagent.doctor.findings import Finding
-from scheduling.models import Target
 from tools.common.errors import Problem
 from tools.connectors.mcp import listing
 from tools.connectors.mcp.models import McpServer
 from tools.connectors.services.models import Service
 from tools.connectors.sql.discovery import excess_rights
 from tools.connectors.sql.models import Source
+from tools.delivery.models import Target
 
 
 def check_connections() -> Iterator[Finding]:

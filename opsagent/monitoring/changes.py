@@ -19,7 +19,7 @@ LOGGED = [
     "auth.Group",
     "conversations.Instruction",
     "scheduling.Schedule",
-    "scheduling.Target",
+    "delivery.Target",
     "tools.ToolPolicy",
     *("mcp.McpServer", "services.Service"),
     *("sql.Source", "sql.Table", "sql.Column", "sql.Grant", "sql.TableRule"),

@@ -10,10 +10,11 @@ from django.utils import timezone
 from conversations.models import Instruction, Message, ModelCall, Notice, Session, Turn
 from opsagent.accounts.models import Token, User
 from opsagent.monitoring.models import Incident
-from scheduling.models import Run, Schedule, Target
+from scheduling.models import Run, Schedule
 from tools.connectors.mcp.models import McpServer
 from tools.connectors.services.models import Service
 from tools.connectors.sql.models import SavedQuery, Source
+from tools.delivery.models import Target
 from tools.models import Execution, ToolPolicy
 from tools.results.models import Result
 

@@ -8,8 +8,8 @@ from django.core.management import call_command
 from opsagent.accounts.models import Token, User
 from opsagent.monitoring import changes
 from opsagent.monitoring.models import Change
-from scheduling.models import Target
 from tools.common.admin_kit import ReadOnlyAdmin
+from tools.delivery.models import Target
 from tools.models import ToolPolicy
 
 POLICIES = "/admin/tools/toolpolicy/"

@@ -3,6 +3,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from django.utils import timezone
+from tools.delivery.message import Message
 
 from opsagent.accounts.models import User
 from opsagent.demo import install, shop
@@ -10,7 +11,6 @@ from opsagent.demo.shop import generate
 from tests.support.chat import call_tool
 from tools.connectors.sql.models import SavedQuery, Starter, Term
 from tools.connectors.sql.starters import starters_for
-from tools.delivery.message import Message
 from tools.results.models import Result
 
 

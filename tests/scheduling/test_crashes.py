@@ -8,8 +8,9 @@ from datetime import timedelta
 from django.utils import timezone
 from django_celery_beat.models import IntervalSchedule, PeriodicTask
 
-from scheduling.models import UNFINISHED, Heartbeat, Run, Schedule, Target
+from scheduling.models import UNFINISHED, Heartbeat, Run, Schedule
 from tests.support.waiting import wait_for
+from tools.delivery.models import Target
 
 PATIENCE = 120
 

@@ -5,11 +5,11 @@ import pytest
 from apprise import Apprise
 from django.core.management import CommandError, call_command
 
-from scheduling.models import Target
 from tests.scheduling.support import create, notices, webhook
 from tests.support.chat import call_tool
 from tests.support.model import calls, says
 from tests.support.waiting import free_port
+from tools.delivery.models import Target
 from tools.executor import runner
 
 ORDERS = "SELECT id, amount, phone, note FROM orders"

@@ -3,8 +3,9 @@ import json
 import pytest
 from django.contrib.auth.models import Permission
 
-from scheduling.models import Heartbeat, Schedule, Target
+from scheduling.models import Heartbeat, Schedule
 from tests.scheduling.support import at, create, statuses, webhook, work
+from tools.delivery.models import Target
 
 PING = {"tool": "echo", "arguments": {"text": "ping"}}
 SCHEDULES = "/admin/scheduling/schedule/"

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+UNVERIFIED = "[unverified]"  # stands by a figure in any text that nothing supports
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 

@@ -13,10 +13,10 @@ from apprise import Apprise, AppriseAsset, NotifyBase, NotifyFormat, OverflowMod
 from django.utils.translation import gettext as _
 from urllib3.exceptions import MaxRetryError
 
-from scheduling.models import Target
 from tools.common.errors import PassingFault, Problem, ToolError
 from tools.delivery import wire
-from tools.delivery.message import Message
+from tools.delivery.letter import Letter
+from tools.delivery.models import Target
 from tools.results.export import write_export
 
 logging.getLogger("apprise").setLevel(logging.WARNING)  # below that it logs URLs and recipients
@@ -33,19 +33,19 @@ def check(target: Target) -> str:
     return str(_plugin(target).service_name)
 
 
-def send(target: Target, message: Message) -> None:
+def send(target: Target, letter: Letter) -> None:
     """Raises ToolError when it was refused, PassingFault when it was unsent or is in doubt."""
     plugin = _plugin(target)
     with TemporaryDirectory() as folder:
-        file = _write_file(message, Path(folder)) if _takes_files(plugin) else None
-        message.attached = file is not None
+        file = _write_file(letter, Path(folder)) if _takes_files(plugin) else None
+        letter.attached = file is not None
         if _is_mail(plugin) and plugin.resolve_format(NotifyFormat.HTML) == NotifyFormat.HTML:
-            body, form = message.html(), NotifyFormat.HTML
+            body, form = letter.html(), NotifyFormat.HTML
         else:
-            body, form = message.plain(plugin.body_maxlen), NotifyFormat.TEXT
+            body, form = letter.plain(plugin.body_maxlen), NotifyFormat.TEXT
         with wire.listening() as heard:
             accepted = plugin.notify(
-                title=message.title,
+                title=letter.title,
                 body=body,
                 body_format=form,
                 attach=file and str(file),
@@ -82,13 +82,13 @@ def _takes_files(plugin: NotifyBase) -> bool:
     return plugin.attachment_support and not is_slack_hook
 
 
-def _write_file(message: Message, folder: Path) -> Path | None:
-    if message.result is None or not 0 < message.result.row_count <= MAX_FILE_ROWS:
+def _write_file(letter: Letter, folder: Path) -> Path | None:
+    if letter.result is None or not 0 < letter.result.row_count <= MAX_FILE_ROWS:
         return None
-    name = re.sub(r"\W+", "-", message.title).strip("-")[:60] or "result"
+    name = re.sub(r"\W+", "-", letter.title).strip("-")[:60] or "result"
     path = folder / f"{name}.xlsx"
     with path.open("wb") as file:
-        write_export(message.result, "xlsx", file, None)
+        write_export(letter.result, "xlsx", file, None)
     return path if path.stat().st_size <= MAX_FILE_BYTES else None
 
 

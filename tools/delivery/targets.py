@@ -1,9 +1,9 @@
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from scheduling.models import Target
 from tools.common.errors import Refusal
 from tools.common.users import User
+from tools.delivery.models import Target
 
 
 def targets_for(user: User) -> QuerySet[Target]:

@@ -1,15 +1,16 @@
 """What a delivery says. Its readers have no rights here, so every private value is blanked."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
+from django.template.defaultfilters import linebreaks_filter
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
-from conversations.figures import MARK
-from conversations.rendering import markdown
-from tools.common.values import shorten
+from tools.common.values import UNVERIFIED, shorten
 from tools.masking import patterns, vault
 from tools.results.display import readable
 from tools.results.models import Result
@@ -31,12 +32,12 @@ def blanked(text: str) -> str:
 
 
 @dataclass
-class Message:
+class Letter:
     title: str
     text: str
     sender: str
     result: Result | None = None
-    references: list[dict[str, str]] = field(default_factory=list)
+    as_html: Callable[[str], str] = partial(linebreaks_filter, autoescape=True)  # for `text`
     attached: bool = False
 
     def __post_init__(self) -> None:
@@ -49,17 +50,17 @@ class Message:
         numeric = [column.numeric for column in self.result.columns] if self.result else []
         context = {
             "title": self.title,
-            "text": markdown.render(self.text, references=self.references),
+            "text": self.as_html(self.text),
             "table": [list(zip(row, numeric, strict=True)) for row in rows],
             "count": self._count(len(rows) - 1),
             "signature": self._signature(),
         }
-        return render_to_string("scheduling/mail.html", context)
+        return render_to_string("delivery/mail.html", context)
 
     def plain(self, max_bytes: int) -> str:
         """Whole rows go first, then the end of the text. The count and signature always stay."""
         text = DECORATION.sub(lambda match: match[1] or match[2], self.text)
-        text = _no_mentions(text.replace(MARK, _("[unverified]")))
+        text = _no_mentions(text.replace(UNVERIFIED, _("[unverified]")))
         lines = [_no_mentions(" | ".join(row)) for row in self._rows(CHAT_ROWS)]
         for kept in range(len(lines), -1, -1):
             table = lines[:kept] if kept > 1 else []

@@ -5,9 +5,9 @@ from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import transaction
 
-from scheduling.models import Target
 from tools.common.errors import Problem
 from tools.delivery import channel
+from tools.delivery.models import Target
 
 
 class Command(BaseCommand):

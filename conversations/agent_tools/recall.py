@@ -6,7 +6,6 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 from conversations.agent import history
-from conversations.figures import calculate  # noqa: F401  (importing it registers the tool)
 from conversations.models import Turn
 from tools import Context, Effect, tool
 from tools.common.ranking import best_matches

@@ -1,0 +1,32 @@
+from django import forms
+from django.contrib import admin
+from django.utils.translation import gettext_lazy as _
+
+from tools.common.admin_kit import SecretFieldsMixin, TestButtonMixin
+from tools.common.errors import PassingFault, Problem
+from tools.delivery import channel
+from tools.delivery.letter import Letter
+from tools.delivery.models import Target
+
+
+class TargetForm(forms.ModelForm):
+    def clean_url(self) -> str:
+        try:
+            channel.check(Target(url=self.cleaned_data["url"]))
+        except Problem as problem:
+            raise forms.ValidationError(problem.detail) from None
+        return self.cleaned_data["url"]
+
+
+@admin.register(Target)
+class TargetAdmin(TestButtonMixin, SecretFieldsMixin, admin.ModelAdmin):
+    form = TargetForm
+    filter_horizontal = ["groups"]
+    search_fields = ["name"]
+
+    def test(self, target: Target) -> str:
+        try:
+            channel.send(target, Letter("opsagent", str(_("This is a test.")), "admin"))
+        except PassingFault as fault:
+            raise Problem("unavailable", fault.detail) from None
+        return str(_("A test message was delivered."))
