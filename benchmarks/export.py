@@ -45,15 +45,17 @@ def orders(count: int) -> Iterator[tuple[Any, ...]]:
 
 def store(count: int) -> str:
     from opsagent.accounts.models import User
+    from tools.context import Context
     from tools.models import Execution
-    from tools.registry import Context
-    from tools.results.models import Column
+    from tools.results.access import OWN
+    from tools.results.models import Column, Lineage
     from tools.results.store import store_result
 
     names = ["id", "placed_at", "customer", "sku", "quantity", "amount", "note"]
     columns = [Column(name, private="NAME" if name == "customer" else "") for name in names]
     context = Context(Execution(execution_id=uuid4()), User.objects.get())
-    return str(store_result(context, columns, orders(count), origin="bench", query={}).pk)
+    own = Lineage(kind=OWN, key=str(context.user.pk), origin="bench")
+    return str(store_result(context, columns, orders(count), inputs=[own], query={}).pk)
 
 
 @contextmanager

@@ -10,23 +10,30 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from conversations import limits
-from conversations.models import UNFINISHED, Session, Turn, TurnStatus
-from conversations.surfaces.socket.hub import hub
+from conversations.models import BY_A_PERSON, UNFINISHED, Origin, Session, Turn, TurnStatus
 from conversations.turns import queue
+from conversations.turns.dispatcher import dispatcher
 from conversations.turns.transcript import Transcript
 from tools.common.errors import Refusal, ToolError
 from tools.common.users import User
 from tools.common.values import storable
 from tools.executor import decisions
 from tools.models import Execution, Status
-from tools.registry import Approval
+from tools.shapes import PlannedCall
 from tools.toolbox import toolbox_for
+from tools.traits import Approval
 
 TITLE_LENGTH = 60
 
 
 def start_session(user: User, title: str = "") -> Session:
     return Session.objects.create(user=user, username=user.get_username(), title=title)
+
+
+def change_session(session: Session, **fields: Any) -> None:
+    """Only the fields given: a turn may be changing the others."""
+    Session.objects.filter(pk=session.pk).update(**fields)
+    session.refresh_from_db()
 
 
 @transaction.atomic
@@ -36,8 +43,8 @@ def ask(
     text: str,
     client_id: str = "",
     *,
-    planned_call: dict[str, Any] | None = None,
-    unattended: bool = False,
+    origin: Origin = Origin.CHAT,
+    planned_call: PlannedCall | None = None,
     as_of: datetime | None = None,
 ) -> Turn:
     """Store a question and have it answered. The same `client_id` gives the same turn."""
@@ -48,7 +55,7 @@ def ask(
     relevant = list(session.turns.filter(same_or_open)) if session.turn_count else []
     if repeated := next((turn for turn in relevant if turn.client_id == client_id), None):
         return repeated
-    if not unattended:
+    if origin in BY_A_PERSON:
         limits.check_turn_rate(user)
     if not planned_call:
         limits.check_daily_tokens(user)
@@ -65,10 +72,10 @@ def ask(
         trace_id=uuid4().hex,
         question=text,
         planned_call=planned_call,
-        unattended=unattended,
+        origin=origin,
         as_of=as_of,
     )
-    if not unattended:
+    if origin in BY_A_PERSON:
         for earlier in relevant:
             _withdraw_cards(user, earlier)
     queue.enter(turn, session_is_idle=all(earlier.status == "completed" for earlier in relevant))
@@ -80,6 +87,13 @@ def stop(turn: Turn) -> None:
     if _halt(turn):
         decisions.cancel_scope(turn.pk, ToolError("cancelled", "The user stopped this call."))
         _end_unless_driven(turn)
+
+
+def stop_all(user: User, session_id: UUID, only: UUID | None = None) -> None:
+    unfinished = Turn.objects.filter(user=user, session=session_id, status__in=UNFINISHED)
+    # Latest first, or stopping one turn would start the next.
+    for turn in unfinished.filter(Q(pk=only) if only else Q()).order_by("-number"):
+        stop(turn)
 
 
 @transaction.atomic
@@ -105,7 +119,7 @@ def retry(user: User, turn: Turn) -> None:
         raise Refusal("not_retryable", _("Only a failed or stopped answer can be retried."), 409)
     turn.refresh_from_db()
     queue.announce(turn)
-    queue.wake(turn)
+    dispatcher.wake(turn)
 
 
 def rate(turn: Turn, rating: int | None, comment: str) -> None:
@@ -123,7 +137,7 @@ def _lock_session(user: User, session_id: UUID) -> Session:
 
 def _withdraw_cards(user: User, turn: Turn) -> None:
     """A new question replaces the cards that were waiting for the asker's own click."""
-    if turn.unattended or turn.is_finished:
+    if not turn.attended or turn.is_finished:
         return
     tools = toolbox_for(user.pk).tools
     lasting = [name for name, tool in tools.items() if tool.card_outlives_question]
@@ -144,6 +158,6 @@ def _halt(turn: Turn) -> bool:
 def _end_unless_driven(turn: Turn) -> None:
     turn.refresh_from_db()
     if turn.status == TurnStatus.RUNNING:
-        transaction.on_commit(lambda: hub.interrupt(turn.pk))
+        dispatcher.interrupt(turn.pk)
     else:
         Transcript.load(turn).end(TurnStatus.STOPPED, turn.answer)

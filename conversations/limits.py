@@ -8,7 +8,7 @@ from django.db.models import F, Sum
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from conversations.models import ModelCall, Turn
+from conversations.models import BY_A_PERSON, ModelCall, Turn
 from tools.common.errors import Refusal
 from tools.common.users import User
 
@@ -25,7 +25,7 @@ def check_question(text: str) -> None:
 
 def check_turn_rate(user: User) -> None:
     limit, since = settings.TURNS_PER_MINUTE, timezone.now() - timedelta(minutes=1)
-    recent = Turn.objects.filter(user=user, created_at__gte=since, unattended=False)
+    recent = Turn.objects.filter(user=user, created_at__gte=since, origin__in=BY_A_PERSON)
     if limit and recent.count() >= limit:
         detail = _("You can ask %(limit)d questions a minute. Wait a moment and ask again.")
         raise Refusal("rate_limited", detail % {"limit": limit}, 429)

@@ -1,9 +1,8 @@
 """A model's failure in the user's words: what happened, and what to do next."""
 
-from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 
-from conversations.llm import ModelError
+from conversations.llm import Endpoint, ModelError
 from tools.common.errors import Problem
 from tools.common.values import storable
 from tools.masking.patterns import redact
@@ -23,8 +22,8 @@ EXPLANATIONS = {
 }
 
 
-def explain(error: ModelError) -> Problem:
+def explain(error: ModelError, endpoint: Endpoint) -> Problem:
     cause = redact(storable(error.detail))
-    if settings.MODEL_API_KEY:
-        cause = cause.replace(settings.MODEL_API_KEY, "…")
+    if endpoint.api_key:
+        cause = cause.replace(endpoint.api_key, "…")
     return Problem(error.code, f"{EXPLANATIONS[error.code]} ({cause})")

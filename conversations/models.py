@@ -1,12 +1,20 @@
+from typing import Self
 from uuid import uuid4
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from tools.models import person
+
+
+class Sessions(models.QuerySet["Session"]):
+    def mentioning(self, words: str) -> Self:
+        said = Q(question__icontains=words) | Q(answer__icontains=words)
+        turns = Turn.objects.filter(said, session=OuterRef("pk"))
+        return self.filter(Q(title__icontains=words) | Exists(turns))
 
 
 class Session(models.Model):
@@ -23,6 +31,8 @@ class Session(models.Model):
     ledger = models.JSONField(default=list, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
     last_active_at = models.DateTimeField(default=timezone.now)
+
+    objects = Sessions.as_manager()
 
     class Meta:
         indexes = [models.Index(fields=["user", "last_active_at"], name="sessions_by_user")]
@@ -46,6 +56,19 @@ class TurnStatus(models.TextChoices):
 UNFINISHED = [TurnStatus.QUEUED, TurnStatus.RUNNING, TurnStatus.WAITING]
 
 
+class Origin(models.TextChoices):
+    """What started a turn. `agent.profile` says what follows from it."""
+
+    CHAT = "chat", _("Chat")
+    BUTTON = "button", _("Button")
+    SCHEDULE = "schedule", _("Scheduled run")
+    EVALUATION = "evaluation", _("Evaluation")
+
+
+BY_A_PERSON = [Origin.CHAT, Origin.BUTTON]
+UNATTENDED = [Origin.SCHEDULE]  # nobody is waiting for the answer, so a worker drives the turn
+
+
 class Turn(models.Model):
     """A question and all that follows from it. Its executions have its id as their scope."""
 
@@ -60,9 +83,9 @@ class Turn(models.Model):
     client_id = models.CharField(max_length=100)
     trace_id = models.CharField(max_length=32, db_index=True)
     question = models.TextField()
-    unattended = models.BooleanField(default=False)
+    origin = models.CharField(_("started by"), max_length=10, choices=Origin, default=Origin.CHAT)
     as_of = models.DateTimeField(null=True, blank=True)
-    # When set, the turn makes this one call and asks no model: tool, arguments, approved_by.
+    # A PlannedCall. When set, the turn makes this one call and asks no model.
     planned_call = models.JSONField(null=True, blank=True)
 
     status = models.CharField(max_length=9, choices=TurnStatus, default=TurnStatus.QUEUED)
@@ -110,6 +133,10 @@ class Turn(models.Model):
 
     def __str__(self) -> str:
         return str(self.id)
+
+    @property
+    def attended(self) -> bool:
+        return self.origin not in UNATTENDED
 
     @property
     def is_finished(self) -> bool:
@@ -170,7 +197,7 @@ class ModelCall(models.Model):
     purpose = models.CharField(max_length=10, choices=Purpose)
     round = models.PositiveSmallIntegerField(null=True, blank=True)
     model = models.CharField(max_length=200)
-    request = models.JSONField(null=True, blank=True)  # see `conversations.audit.model_calls`
+    request = models.JSONField(null=True, blank=True)  # see `audit.model_calls`
     reply = models.JSONField(null=True, blank=True)
     error = models.JSONField(null=True, blank=True)
     input_tokens = models.PositiveIntegerField(default=0)

@@ -2,15 +2,52 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
-from conversations.models import Turn
+from typing_extensions import TypedDict
+
+from conversations.figures import Figure
+from conversations.models import UNFINISHED, Origin, Turn, TurnStatus
+from tools.common.errors import ErrorView
+from tools.common.rest import Id, Moment
 from tools.masking import vault
 from tools.models import Execution
-from tools.presenting import present_execution
+from tools.presenting import ExecutionView, present_execution
+from tools.shapes import Reference
 
 
-def present_turn(turn: Turn, executions: Sequence[Execution] | None = None) -> dict[str, Any]:
+class TurnView(TypedDict):
+    """A question and all that follows from it."""
+
+    id: Id
+    session: Id
+    number: int
+    client_id: str
+    origin: Origin
+    status: TurnStatus
+    closed: bool
+    question: str
+    answer: str
+    thinking: str
+    error: ErrorView | None
+    executions: list[ExecutionView]
+    references: list[Reference]
+    recommendations: list[str]
+    figures: list[Figure]
+    trace_id: str
+    first_response_ms: int | None
+    total_ms: int | None
+    rating: int | None
+    comment: str
+    unattended: bool
+    planned: bool
+    retries: int
+    epoch: int
+    created_at: Moment
+    changed_at: Moment
+
+
+def present_turn(turn: Turn, executions: Sequence[Execution] | None = None) -> TurnView:
     """With placeholders still in place."""
     if executions is None:
         executions = _executions([turn])[turn.pk]
@@ -19,7 +56,8 @@ def present_turn(turn: Turn, executions: Sequence[Execution] | None = None) -> d
         "session": str(turn.session_id),
         "number": turn.number,
         "client_id": turn.client_id,
-        "status": str(turn.status),
+        "origin": Origin(turn.origin),
+        "status": TurnStatus(turn.status),
         "closed": turn.closed,
         "question": turn.question,
         "answer": turn.answer,
@@ -34,7 +72,7 @@ def present_turn(turn: Turn, executions: Sequence[Execution] | None = None) -> d
         "total_ms": turn.total_ms,
         "rating": turn.rating,
         "comment": turn.comment,
-        "unattended": turn.unattended,
+        "unattended": not turn.attended,
         "planned": turn.planned_call is not None,
         "retries": turn.retries,
         "epoch": turn.epoch,
@@ -43,21 +81,21 @@ def present_turn(turn: Turn, executions: Sequence[Execution] | None = None) -> d
     }
 
 
-def reveal_turn(state: dict[str, Any], owner_id: int | None) -> dict[str, Any]:
+def reveal_turn(state: TurnView, owner_id: int | None) -> TurnView:
     """Real values where the owner may see them. A draft stays as streamed: offsets count in it."""
-    finished = state["status"] not in ("queued", "running", "waiting")
-    fields = ["executions", *(("answer", "error", "recommendations") if finished else ())]
-    return state | vault.reveal({field: state[field] for field in fields}, owner_id=owner_id)
+    ending = ("answer", "error", "recommendations") if state["status"] not in UNFINISHED else ()
+    private = {name: value for name, value in state.items() if name in ("executions", *ending)}
+    return cast(TurnView, state | vault.reveal(private, owner_id=owner_id))
 
 
-def turns_for_owner(turns: Sequence[Turn]) -> list[dict[str, Any]]:
+def turns_for_owner(turns: Sequence[Turn]) -> list[TurnView]:
     executions = _executions(turns)
     return [reveal_turn(present_turn(turn, executions[turn.pk]), turn.user_id) for turn in turns]
 
 
 def _executions(turns: Sequence[Turn]) -> dict[Any, list[Execution]]:
     by_turn = defaultdict(list)
-    rows = Execution.objects.filter(scope__in=[turn.pk for turn in turns], parent=None)
+    rows = Execution.objects.filter(scope__in=[turn.pk for turn in turns], batch=None)
     for execution in rows.defer("output", "references").order_by("created_at", "position"):
         by_turn[execution.scope].append(execution)
     return by_turn

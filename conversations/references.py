@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from urllib.parse import urldefrag
 
 from tools.models import Execution
+from tools.shapes import Reference
 
 MAX_REFERENCES = 50
 
@@ -13,8 +14,8 @@ def same_page(url: str) -> str:
     return urldefrag(url).url.rstrip("/")
 
 
-def collect_references(executions: Iterable[Execution]) -> list[dict[str, str]]:
-    found: dict[str, dict[str, str]] = {}
+def collect_references(executions: Iterable[Execution]) -> list[Reference]:
+    found: dict[str, Reference] = {}
     for execution in executions:
         for reference in execution.references:
             found.setdefault(same_page(reference["url"]), reference)

@@ -3,14 +3,14 @@ from uuid import UUID
 from celery import shared_task
 
 from conversations import llm
-from conversations.agent import summaries
-from conversations.turns import driver, queue
+from conversations.agent import loop, summaries, titles
+from conversations.turns import dispatcher, queue
 from tools.executor import recovery
 
 
-@shared_task
+@dispatcher.DRIVE.task
 def drive(session_id: str) -> None:
-    llm.run(driver.drive(UUID(session_id)))
+    llm.run(loop.drive(UUID(session_id)))
 
 
 @shared_task
@@ -19,11 +19,11 @@ def sweep() -> None:
     queue.sweep()
 
 
-@shared_task
+@summaries.SUMMARISE.task
 def summarise(turn_id: str) -> None:
     summaries.summarise(UUID(turn_id))
 
 
-@shared_task
+@titles.GIVE_TITLE.task
 def give_title(turn_id: str) -> None:
-    summaries.give_title(UUID(turn_id))
+    titles.give_title(UUID(turn_id))

@@ -7,9 +7,11 @@ from django.urls import path, re_path
 
 http = get_asgi_application()  # sets Django up, so it comes before our own imports
 
+from conversations.agent import loop
 from conversations.surfaces.page.consumer import PageConsumer
 from conversations.surfaces.socket.consumer import SessionConsumer
 from conversations.surfaces.socket.hub import hub
+from conversations.turns.dispatcher import dispatcher
 from opsagent.accounts.sockets import refuse, signed_in
 
 sockets: list[Any] = [
@@ -21,5 +23,6 @@ router = ProtocolTypeRouter({"http": http, "websocket": signed_in(URLRouter(sock
 
 
 async def application(scope: Any, receive: Any, send: Any) -> None:
-    hub.start()  # daphne has no lifespan event, so the first request starts it
+    # daphne has no lifespan event, so the first request starts it.
+    dispatcher.start(loop.drive, hub.catch_up)
     await router(scope, receive, send)

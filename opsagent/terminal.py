@@ -6,8 +6,8 @@ from contextlib import ExitStack
 from django.conf import settings
 
 from conversations import actions, llm
+from conversations.agent import loop
 from conversations.models import Turn, TurnStatus
-from conversations.turns import driver
 from opsagent.processes import own_command, supervised
 from tools.models import OPEN, Execution, Status
 
@@ -20,7 +20,7 @@ def answer_here(turn: Turn) -> list[Execution]:
     with ExitStack() as children:
         try:
             while True:
-                llm.run(driver.drive(turn.session_id))  # a server may win the lease instead
+                llm.run(loop.drive(turn.session_id))  # a server may win the lease instead
                 turn.refresh_from_db()
                 if turn.closed:
                     return []

@@ -13,10 +13,12 @@ from conversations import limits
 from conversations.notices import admins, notify
 from scheduling.models import UNFINISHED, Run, RunStatus, Schedule
 from tools.common.errors import Problem, Refusal, ToolError
+from tools.common.jobs import Job
 from tools.common.users import User
 from tools.delivery.targets import target_named
 from tools.executor import decisions
-from tools.executor.transitions import enqueue
+
+RECONCILE = Job("scheduling.tasks.reconcile", queue="housekeeping")
 
 FINISHED = Q(enabled=True, run_at__isnull=False, next_due_at=None)
 WHAT = ["user", "prompt", "call", "alert", "key"]
@@ -146,4 +148,4 @@ def skip_queued(runs: QuerySet[Run], reason: Problem) -> None:
 
 
 def prompt_a_worker() -> None:
-    enqueue("scheduling.tasks.reconcile", expires=60)
+    RECONCILE.send(expires=60)

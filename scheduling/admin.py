@@ -10,11 +10,10 @@ from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
 
 from scheduling import actions as schedules
-from scheduling import calls, presenting
+from scheduling import calls, consent, presenting
 from scheduling.models import Heartbeat, Run, RunStatus, Schedule
 from tools.common.admin_kit import ReadOnlyAdmin
 from tools.common.errors import Problem
-from tools.registry import Approval
 
 # A change to any of these is no longer what was approved.
 APPROVED_FIELDS = {"user", "prompt", "call", "cron", "run_at", "timezone", "target"}
@@ -89,9 +88,7 @@ class ScheduleAdmin(BeatWatcher):
 
     def save_model(self, request: Any, schedule: Schedule, form: Any, change: bool) -> None:
         if APPROVED_FIELDS & set(form.changed_data):
-            is_second = request.user.is_superuser and request.user != schedule.user
-            level = Approval.SECOND if is_second else Approval.SELF
-            schedule.approved |= {"by": request.user.get_username(), "level": level}
+            schedule.approved |= consent.given_in_admin(request.user, schedule)
         schedules.save(schedule)
 
     def get_deleted_objects(self, objects: Any, request: HttpRequest) -> Any:

@@ -11,9 +11,11 @@ from pydantic import Field, WithJsonSchema
 from scheduling import actions, calls, presenting, proposals, wording
 from scheduling.models import Heartbeat, Run, Schedule
 from scheduling.proposals import Alert, Proposal
-from tools import Card, Context, Effect, ToolError, tool
+from tools import Card, Context, Effect, ToolError
 from tools.common.values import shorten
-from tools.registry import Approval, Arguments, Placeholders
+from tools.registry import built_in
+from tools.shapes import Arguments
+from tools.traits import Approval, Placeholders
 
 LISTED_RUNS = 10
 MAX_LISTED = 60
@@ -30,12 +32,12 @@ def _creation_card(context: Context, **fields: Any) -> Card:
     return proposals.card(context, Schedule(user=context.user), Proposal(**fields), summary)
 
 
-@tool(
+@built_in(
     effect=Effect.DATABASE,
     title=gettext_lazy("Create a schedule"),
     card=_creation_card,
     granted=True,
-    rank=65,
+    order=65,
     placeholders=Placeholders.KEEP,
     attended_only=True,
     card_outlives_question=True,
@@ -61,7 +63,7 @@ def create_schedule(
     return _confirmation(schedule)
 
 
-@tool(effect=Effect.READ, title=gettext_lazy("List schedules"), granted=True, rank=66)
+@built_in(effect=Effect.READ, title=gettext_lazy("List schedules"), granted=True, order=66)
 def list_schedules(context: Context, id: Id | None = None) -> Arguments:
     """The user's schedules and last outcomes; with id, its runs and deliveries."""
     if id is None:
@@ -115,13 +117,13 @@ def _change_card(
     return Card(summary, details, Approval.SELF, frozen=frozen)
 
 
-@tool(
+@built_in(
     effect=Effect.DATABASE,
     title=gettext_lazy("Change a schedule"),
     card=_change_card,
     harmless=True,  # its card asks for approval of all but a pause and a trial
     granted=True,
-    rank=70,
+    order=70,
     placeholders=Placeholders.KEEP,
     attended_only=True,
 )

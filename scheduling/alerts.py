@@ -9,10 +9,11 @@ from scheduling.models import Schedule
 from tools.common.errors import Problem
 from tools.common.users import User
 from tools.common.values import to_json
+from tools.context import Context
 from tools.models import Execution
-from tools.registry import Context
+from tools.results.access import open_result
 from tools.results.models import Result
-from tools.results.store import iter_rows, open_result, store_result
+from tools.results.store import iter_rows, store_result
 
 MAX_WATCHED_ROWS = 20_000
 
@@ -31,7 +32,7 @@ def worth_reporting(
         return None, remembered
     rows = compress(iter_rows(result), is_new)
     context = Context(probe, user)
-    news = store_result(context, result.columns, rows, origin=result.origin, query=result.query)
+    news = store_result(context, result.columns, rows, inputs=result.inputs, query=result.query)
     news.layout = result.layout  # stored decimals and dates are strings, which hides their types
     news.save(update_fields=["layout"])
     return news, remembered

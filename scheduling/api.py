@@ -9,8 +9,14 @@ from rest_framework.response import Response
 
 from scheduling import actions, wording
 from scheduling.models import Heartbeat, Run, Schedule
-from tools.api import ErrorSerializer, user_of, validated
+from tools.api import ErrorSerializer
+from tools.common.rest import Shaped, user_of, validated
 from tools.masking import vault
+from tools.shapes import PlannedCall
+
+
+class CallSerializer(Shaped):
+    shape = PlannedCall
 
 
 class ScheduleSerializer(serializers.ModelSerializer):
@@ -20,6 +26,8 @@ class ScheduleSerializer(serializers.ModelSerializer):
     kind = serializers.ChoiceField(Schedule.Kind.values)
     state = serializers.ChoiceField(Schedule.State.values)
     target = serializers.CharField(allow_null=True)
+    call = CallSerializer(allow_null=True)
+    key = serializers.ListField(child=serializers.CharField())
 
     class Meta:
         model = Schedule

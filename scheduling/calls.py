@@ -9,20 +9,24 @@ from django.utils import timezone
 from tools.common.errors import ToolError
 from tools.common.users import User
 from tools.common.values import to_json
-from tools.connectors.sql import QUERY_TOOLS, saved
+from tools.connectors.sql import saved
 from tools.connectors.sql.rights import catalogs_for
+from tools.context import Context
 from tools.executor import admission
 from tools.models import Execution, Status
-from tools.registry import Arguments, Context
-from tools.results.store import open_result
+from tools.registry import is_query
+from tools.results.access import open_result
+from tools.shapes import Arguments, PlannedCall
 from tools.toolbox import toolbox_for
+from tools.traits import ToolProfile
 
+UNATTENDED = ToolProfile(attended=False)
 DATE_LITERAL = re.compile(r"(?<!\d)20\d\d-[01]\d(?:-[0-3]\d)?(?!\d)")
 
 
-def query_call(context: Context, query: str | Arguments, *, recurring: bool) -> Arguments:
+def query_call(context: Context, query: str | Arguments, *, recurring: bool) -> PlannedCall:
     spec = _as_object(query) if isinstance(query, str) else query
-    if spec.get("tool") in QUERY_TOOLS:
+    if is_query(str(spec.get("tool"))):
         return action_call(spec)
     if "sql" in spec:
         arguments = {key: value for key, value in spec.items() if key not in ("name", "result_id")}
@@ -35,7 +39,7 @@ def query_call(context: Context, query: str | Arguments, *, recurring: bool) -> 
     raise _invalid('query is SQL, {"sql","source"}, {"result_id"} or {"name","parameters"}.')
 
 
-def action_call(action: Any) -> Arguments:
+def action_call(action: Any) -> PlannedCall:
     action = action if isinstance(action, dict) else {}
     tool, arguments = action.get("tool", action.get("name")), action.get("arguments") or {}
     if isinstance(arguments, str):
@@ -45,14 +49,14 @@ def action_call(action: Any) -> Arguments:
     return {"tool": tool, "arguments": arguments}
 
 
-def rehearse(user: User, call: Arguments, trace_id: str = "") -> Execution:
+def rehearse(user: User, call: PlannedCall, trace_id: str = "") -> Execution:
     """The call as a run would admit it, with its card and approval. It is never stored."""
-    caller = admission.Caller(toolbox_for(user.pk), trace_id, uuid4(), uuid4(), unattended=True)
+    caller = admission.Caller(toolbox_for(user.pk), trace_id, uuid4(), uuid4(), UNATTENDED)
     request = admission.Request("rehearsal", call["tool"], to_json(call["arguments"]))
     [execution] = admission.admit(caller, [request])
     if execution.status == Status.FAILED and execution.error:
         raise ToolError(execution.error["code"], f"{execution.tool}: {execution.error['detail']}")
-    if execution.tool in QUERY_TOOLS:
+    if is_query(execution.tool):
         _check_query(user, execution)
     return execution
 
@@ -73,7 +77,7 @@ def _check_query(user: User, query: Execution) -> None:
     saved.check(arguments["sql"], catalogs[arguments["source"]], [])
 
 
-def fixed_dates(call: Arguments) -> list[str]:
+def fixed_dates(call: PlannedCall) -> list[str]:
     return sorted(set(DATE_LITERAL.findall(to_json(call["arguments"]))))
 
 
@@ -88,13 +92,13 @@ def _as_object(text: str) -> Arguments:
         return {"sql" if is_sql else "name": text}
 
 
-def _pinned(context: Context, result_id: Any, recurring: bool) -> Arguments:
+def _pinned(context: Context, result_id: Any, recurring: bool) -> PlannedCall:
     """The call that made the result, as it was written, so that relative dates stay relative."""
     result = open_result(context.user, str(result_id))
-    made_by = Execution.objects.filter(pk=result.execution_id, tool__in=QUERY_TOOLS).first()
-    if made_by is None:
+    made_by = Execution.objects.filter(pk=result.execution_id).first()
+    if made_by is None or not is_query(made_by.tool):
         raise _invalid("That result did not come from a query. Schedule a prompt instead.")
-    call: Arguments = {"tool": made_by.tool, "arguments": made_by.arguments}
+    call: PlannedCall = {"tool": made_by.tool, "arguments": made_by.arguments}
     if recurring and (dates := fixed_dates(call)):
         raise ToolError(
             "fixed_dates",

@@ -8,9 +8,9 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Session, Turn
 from scheduling.rules import Rule
-from tools.connectors.sql import QUERY_TOOLS
 from tools.delivery.models import Target
 from tools.models import Execution, person
+from tools.registry import is_query
 
 
 class Schedule(models.Model):
@@ -50,7 +50,7 @@ class Schedule(models.Model):
     key = models.JSONField(
         _("columns that identify a row"), default=list, blank=True, help_text=_("By default, all.")
     )
-    # Who agreed to the call and the delivery beforehand: by, level, governed_by.
+    # A Consent: who agreed to the call and the delivery beforehand.
     approved = models.JSONField(default=dict, editable=False)
 
     enabled = models.BooleanField(_("enabled"), default=True)
@@ -86,7 +86,7 @@ class Schedule(models.Model):
     def kind(self) -> Kind:
         if not self.call:
             return self.Kind.PROMPT
-        return self.Kind.QUERY if self.call["tool"] in QUERY_TOOLS else self.Kind.ACTION
+        return self.Kind.QUERY if is_query(self.call["tool"]) else self.Kind.ACTION
 
     @property
     def state(self) -> State:

@@ -7,12 +7,14 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
-from scheduling import actions, calls, presenting
+from scheduling import actions, calls, consent, presenting
 from scheduling.models import Heartbeat, Schedule
 from scheduling.rules import zone_named
 from tools.common.errors import ToolError
+from tools.context import Context
 from tools.delivery.targets import target_named
-from tools.registry import Approval, Arguments, Card, Context
+from tools.registry import Card
+from tools.shapes import Arguments, PlannedCall
 from tools.toolbox import toolbox_for
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=100)]
@@ -54,18 +56,13 @@ def card(context: Context, schedule: Schedule, proposal: Proposal, summary: str)
         schedule.call = calls.action_call(proposal.action)
     actions.check(schedule)
 
-    # Whoever would have to approve each run's call and delivery approves the schedule instead.
-    needs, call_details = [(Approval.SELF, "")], []
+    rehearsal, call_details = None, []
     if schedule.call:
         rehearsal = calls.rehearse(context.user, schedule.call, context.execution.trace_id)
-        schedule.call = {"tool": rehearsal.tool, "arguments": rehearsal.arguments}
-        needs.append((Approval(rehearsal.approval), rehearsal.governed_by))
+        schedule.call = PlannedCall(tool=rehearsal.tool, arguments=rehearsal.arguments)
         if schedule.kind == Schedule.Kind.ACTION and rehearsal.card["summary"]:
             call_details = [(_("Each run"), rehearsal.card["summary"]), *rehearsal.card["details"]]
-    if schedule.target:
-        sender = toolbox_for(context.user.pk).get("send_to_target")
-        needs.append((sender.approval, sender.name))
-    level, governed_by = next((need for need in needs if need[0] == Approval.SECOND), needs[0])
+    need = consent.needed(toolbox_for(context.user.pk), schedule, rehearsal)
 
     details = [
         *presenting.timing(schedule, schedule.rule.preview(timezone.now())),
@@ -74,8 +71,8 @@ def card(context: Context, schedule: Schedule, proposal: Proposal, summary: str)
     ]
     if not Heartbeat.is_alive():
         details.append((_("Warning"), str(presenting.SILENT_BEAT)))
-    frozen = {"call": schedule.call, "governed_by": needs[1][1] if schedule.call else ""}
-    return Card(summary % {"name": schedule.name}, details, level, governed_by, frozen)
+    frozen = {"call": schedule.call, "governed_by": rehearsal.governed_by if rehearsal else ""}
+    return Card(summary % {"name": schedule.name}, details, need.level, need.governed_by, frozen)
 
 
 def save(context: Context, schedule: Schedule, proposal: Proposal) -> None:
@@ -83,11 +80,9 @@ def save(context: Context, schedule: Schedule, proposal: Proposal) -> None:
     frozen: dict[str, Any] = execution.card["frozen"]
     _apply(context, schedule, proposal)
     schedule.call = frozen["call"]
-    schedule.approved = {
-        "by": execution.decided_by,
-        "level": execution.approval,
-        "governed_by": frozen["governed_by"],
-    }
+    schedule.approved = consent.Consent(
+        by=execution.decided_by, level=execution.approval, governed_by=frozen["governed_by"]
+    )
     actions.save(schedule)
 
 

@@ -17,16 +17,17 @@ from django.utils.translation import gettext as _
 
 from conversations import actions as conversations
 from conversations import figures
-from conversations.models import Turn, TurnStatus
-from scheduling import actions, alerts, clock, outcomes, wording
+from conversations.models import Origin, Turn, TurnStatus
+from scheduling import actions, alerts, clock, consent, outcomes, wording
+from scheduling.calls import UNATTENDED
 from scheduling.models import UNDER_WAY, Run, RunStatus, Schedule
 from tools.common.errors import Problem
 from tools.common.users import User, acting_as
 from tools.common.values import shorten, to_json
-from tools.connectors.sql import QUERY_TOOLS
 from tools.executor.admission import Caller, Request, execute_later
 from tools.models import OPEN, Execution, Status
-from tools.registry import Approval
+from tools.registry import is_query
+from tools.shapes import PlannedCall
 from tools.toolbox import Toolbox, toolbox_for
 
 log = structlog.get_logger()
@@ -99,7 +100,7 @@ def _start(run: Run) -> None:
     if schedule.call and schedule.alert != Schedule.Alert.ALWAYS and on_watch:
         run.probe = _execute(run, "probe", **schedule.call)
     elif schedule.call:
-        approved_by = _approver(run, toolbox, schedule.call["tool"])
+        approved_by = consent.approver(run, toolbox, schedule.call["tool"])
         _ask(run, toolbox.user, _title(run), schedule.call | {"approved_by": approved_by})
     else:
         note = _("(The answer is delivered to “%s” automatically. Do not send it.)")
@@ -128,7 +129,7 @@ def _follow_probe(run: Run, probe: Execution) -> None:
     if news is None:
         run.quiet = True
         return outcomes.succeed(run)
-    show = {"tool": "read_result", "arguments": {"result_id": str(news.pk)}}
+    show = PlannedCall(tool="read_result", arguments={"result_id": str(news.pk)})
     _ask(run, user, _title(run), show)
     return run.save()
 
@@ -140,13 +141,13 @@ def _follow_turn(run: Run, turn: Turn) -> None:
         return outcomes.end(run, RunStatus.SKIPPED, Problem("stopped", _("It was stopped.")))
     if turn.error:
         raise Problem(**turn.error)
-    made = Execution.objects.filter(scope=turn.pk, parent=None)
+    made = Execution.objects.filter(scope=turn.pk, batch=None)
     calls = list(made.order_by("created_at", "position"))
     _check_calls(calls, toolbox_for(run.schedule.user_id))
     if run.schedule.target is None or run.trigger == Run.Trigger.TRIAL:
         return outcomes.succeed(run)
     message = {"target": run.schedule.target.name, "title": _title(run)} | _content(turn, calls)
-    run.delivery = _execute(run, "delivery", "send_to_target", message)
+    run.delivery = _execute(run, "delivery", consent.SENDER, message)
     return run.save()
 
 
@@ -175,7 +176,7 @@ def _note_progress(run: Run) -> None:
 def _check_calls(calls: list[Execution], toolbox: Toolbox) -> None:
     """An answer is no success when it rests on failures alone, or leaves a write in doubt."""
     forbidden = {name for name, tool in toolbox.tools.items() if tool.attended_only}
-    queries = [call for call in calls if call.tool in QUERY_TOOLS]
+    queries = [call for call in calls if is_query(call.tool)]
     basis = queries or [call for call in calls if call.tool not in forbidden]
     if basis and all(call.status == Status.FAILED for call in basis):
         raise _problem_of(basis[-1])
@@ -197,14 +198,14 @@ def _content(turn: Turn, calls: list[Execution]) -> dict[str, str]:
     return table or {"text": _("Done: %s") % (done[-1].card.get("summary") or done[-1].tool)}
 
 
-def _ask(run: Run, user: User, text: str, planned_call: dict[str, Any] | None = None) -> None:
+def _ask(run: Run, user: User, text: str, planned_call: PlannedCall | None = None) -> None:
     run.turn = conversations.ask(
         user,
         _session_id(run.schedule, user),
         text,
         f"run-{run.pk}",
         planned_call=planned_call,
-        unattended=True,
+        origin=Origin.SCHEDULE,
         as_of=run.due_at,
     )
 
@@ -222,20 +223,9 @@ def _execute(run: Run, place: str, tool: str, arguments: dict[str, Any]) -> Exec
     whereabouts = (
         (turn.trace_id, turn.pk, turn.session_id) if turn else (run.pk.hex, run.pk, run.pk)
     )
-    caller = Caller(toolbox, *whereabouts, unattended=True, as_of=run.due_at)
-    request = Request(place, tool, to_json(arguments), _approver(run, toolbox, tool))
+    caller = Caller(toolbox, *whereabouts, UNATTENDED, as_of=run.due_at)
+    request = Request(place, tool, to_json(arguments), consent.approver(run, toolbox, tool))
     return execute_later(caller, request)
-
-
-def _approver(run: Run, toolbox: Toolbox, tool: str) -> str:
-    """Who approved this call beforehand; nobody, if that approval is not enough today."""
-    approved = run.schedule.approved
-    given = Approval(approved.get("level", Approval.NONE))
-    if given == Approval.SECOND and run.trigger != Run.Trigger.CLOCK:
-        return ""  # the second person agreed to the rule's times, not to extra ones
-    names = [tool] if tool == "send_to_target" else [tool, approved.get("governed_by")]
-    needed = [toolbox.tools[name].approval for name in names if name in toolbox.tools]
-    return approved.get("by", "") if Approval.strictest(given, *needed) == given else ""
 
 
 def _title(run: Run) -> str:
@@ -247,11 +237,14 @@ def _problem_of(execution: Execution) -> Problem:
 
 
 def notice_turn(turn: Turn, **_: Any) -> None:
-    if turn.unattended and turn.status not in (TurnStatus.QUEUED, TurnStatus.RUNNING):
+    if turn.origin == Origin.SCHEDULE and turn.status not in (
+        TurnStatus.QUEUED,
+        TurnStatus.RUNNING,
+    ):
         actions.prompt_a_worker()
 
 
 def notice_execution(execution: Execution, **_: Any) -> None:
-    is_ours = execution.unattended and execution.in_worker and not execution.parent_id
+    is_ours = not execution.profile.attended and execution.in_worker and not execution.batch_id
     if is_ours and not execution.is_open:
         actions.prompt_a_worker()

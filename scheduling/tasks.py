@@ -4,7 +4,7 @@ from typing import Any
 from celery import Task, shared_task, signals
 from django.utils import timezone
 
-from scheduling import clock, runs
+from scheduling import actions, clock, runs
 from scheduling.models import Heartbeat
 
 
@@ -16,7 +16,7 @@ def tick() -> None:
     runs.reconcile()
 
 
-@shared_task
+@actions.RECONCILE.task
 def reconcile() -> None:
     runs.reconcile()
 

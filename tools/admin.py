@@ -20,7 +20,7 @@ from tools.toolbox import known_tools
 class ExecutionAdmin(AuditAdmin):
     list_display = ["created_at", "tool", "username", "status", "decided_by", "attempts", "turn"]
     list_filter = ["status", "created_at", "effect", "username", ToolFilter]
-    link_lookups = ("parent",)
+    link_lookups = ("batch",)
     search_fields = ["tool", "username", "decided_by"]
     search_help_text = _("An execution, trace or turn id; a tool, user or approver.")
     actions = [*AuditAdmin.actions, "settle_as_done", "settle_as_not_done"]
@@ -28,14 +28,14 @@ class ExecutionAdmin(AuditAdmin):
     csv_fields = (
         *("execution_id", "created_at", "username", "tool", "arguments", "effect", "status"),
         *("error", "attempts", "approval", "decided_by", "decided_at", "settled_by"),
-        *("started_at", "finished_at", "trace_id", "scope", "parent_id"),
+        *("started_at", "finished_at", "trace_id", "scope", "batch_id"),
     )
     fieldsets = [
         (None, {"fields": ["tool", "username", "turn", "arguments", "effect", "created_at"]}),
         (_("Approval"), {"fields": ["approval", "card", "decided_by", "decided_at"]}),
         (_("Outcome"), {"fields": ["status", "attempts", "in_doubt", "output", "error"]}),
         (None, {"fields": ["started_at", "finished_at", "settled_by", "settled_at"]}),
-        (_("Ids"), {"fields": ["execution_id", "trace_id", "result_id", "parent", "duplicate_of"]}),
+        (_("Ids"), {"fields": ["execution_id", "trace_id", "result_id", "batch", "duplicate_of"]}),
     ]
 
     def with_id(self, key: UUID) -> Q:

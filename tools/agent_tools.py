@@ -1,12 +1,13 @@
 from django.utils.translation import gettext_lazy as _
 
-from tools import Context, Effect, tool
-from tools.executor import batches  # noqa: F401  (batches registers its tool)
-from tools.registry import Placeholders
+from tools import Context, Effect
+from tools.executor import batches  # noqa: F401  (importing it registers its tool)
+from tools.registry import built_in
 from tools.toolbox import MAX_FOUND, toolbox_for
+from tools.traits import Offer, Placeholders
 
 
-@tool(effect=Effect.READ, title=_("Check the time"), granted=True, rank=30)
+@built_in(effect=Effect.READ, title=_("Check the time"), granted=True, order=30)
 def current_time(context: Context) -> dict[str, str]:
     """The user's local date and time."""
     now = context.now
@@ -17,11 +18,12 @@ def current_time(context: Context) -> dict[str, str]:
     }
 
 
-@tool(
+@built_in(
     effect=Effect.READ,
     title=_("Look for a tool"),
     granted=True,
-    rank=999,
+    offer=Offer.WHEN_CROWDED,
+    order=999,
     placeholders=Placeholders.KEEP,
 )
 def find_tools(context: Context, search: str) -> dict[str, object]:

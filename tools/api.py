@@ -1,56 +1,40 @@
 from typing import Any, cast
 
 from django.db.models import QuerySet
-from django.http import HttpRequest
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from tools.common.users import User
+from tools.common.errors import ErrorView
+from tools.common.rest import Shaped, user_of, validated
 from tools.executor import decisions
 from tools.executor.batches import frozen_rows
 from tools.masking.vault import reveal
 from tools.models import Execution, Status
-from tools.presenting import execution_for
+from tools.presenting import SHOWN_STATUSES, ExecutionView, execution_for
+from tools.shapes import Arguments
 
 
-def user_of(request: HttpRequest) -> User:
-    return cast(User, request.user)
+class ErrorSerializer(Shaped):
+    shape = ErrorView
 
 
-def validated(serializer: type[serializers.Serializer], data: Any) -> dict[str, Any]:
-    form = serializer(data=data)
-    form.is_valid(raise_exception=True)
-    return form.validated_data
+class ExecutionSerializer(Shaped):
+    shape = ExecutionView
 
-
-class ErrorSerializer(serializers.Serializer):
-    code = serializers.CharField()
-    detail = serializers.CharField()
-
-
-class ExecutionSerializer(serializers.Serializer):
-    """The fields document the schema; the socket shares the code that fills them."""
-
-    execution_id = serializers.UUIDField()
-    tool = serializers.CharField()
-    arguments = serializers.DictField()
-    status = serializers.ChoiceField(Status.values)
-    attempts = serializers.IntegerField()
-    error = ErrorSerializer(allow_null=True)
-    result_id = serializers.UUIDField(allow_null=True)
-    card = serializers.DictField()
-
-    def to_representation(self, execution: Execution) -> dict[str, Any]:
+    def to_representation(self, execution: Execution) -> ExecutionView:
         return execution_for(self.context["request"].user, execution)
 
 
+class RowArguments(Shaped):
+    shape = Arguments
+
+
 class ExecutionFilter(serializers.Serializer):
-    parent = serializers.UUIDField(required=False)  # type: ignore[assignment]
-    status = serializers.ChoiceField(Status.values, required=False)
+    parent = serializers.UUIDField(source="batch", required=False)  # type: ignore[assignment]
+    status = serializers.ChoiceField(SHOWN_STATUSES, required=False)
 
 
 class Settlement(serializers.Serializer):
@@ -64,14 +48,16 @@ class Executions(viewsets.ReadOnlyModelViewSet):
     def get_queryset(self) -> QuerySet[Execution]:
         given = {name: value for name, value in self.request.query_params.items() if value}
         wanted = validated(ExecutionFilter, given)
-        order = ["position"] if "parent" in wanted else ["-created_at", "position"]
+        order = ["position"] if "batch" in wanted else ["-created_at", "position"]
+        if status := wanted.pop("status", None):
+            wanted["status__in"] = [status, *[Status.DEFERRED] * (status == Status.RUNNING)]
         return decisions.visible_to(user_of(self.request)).filter(**wanted).order_by(*order)
 
     @extend_schema(parameters=[ExecutionFilter])
     def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         return super().list(request, *args, **kwargs)
 
-    @extend_schema(responses=OpenApiTypes.OBJECT)
+    @extend_schema(responses=RowArguments(many=True))
     @action(["GET"], detail=True)
     def rows(self, request: Request, pk: str) -> Response:
         """The arguments of each call that a batch's card has frozen."""

@@ -1,5 +1,4 @@
 from django.apps import AppConfig
-from django.contrib.auth import get_user_model
 from django.utils.module_loading import autodiscover_modules
 from django.utils.translation import gettext_lazy as _
 
@@ -14,5 +13,6 @@ class ToolsConfig(AppConfig):
         from tools import revision
         from tools.models import ToolPolicy
 
-        revision.watch(get_user_model(), Group, ToolPolicy)
+        revision.watch(Group, ToolPolicy)
+        revision.watch_users()
         autodiscover_modules("agent_tools")

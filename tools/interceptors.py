@@ -12,9 +12,10 @@ from django.utils.module_loading import import_string
 
 from tools.common.errors import Problem, ToolError
 from tools.common.values import map_strings, to_json
+from tools.context import Context
 from tools.masking import patterns
 from tools.models import Execution
-from tools.registry import Context, Output, Tool
+from tools.registry import Output, Tool
 
 log = structlog.get_logger()
 
@@ -52,7 +53,8 @@ class Audit(Interceptor):
 class RateLimit(Interceptor):
     def before(self, context: Context, tool: Tool) -> None:
         limit, execution = settings.TOOL_CALLS_PER_MINUTE, context.execution
-        if not limit or execution.parent_id:  # a batch counts once
+        counts = execution.profile.rate_limited and not execution.batch_id  # a batch counts once
+        if not (limit and counts):
             return
         earlier = _calls_in_the_minute_before(execution.created_at, context.user.pk)
         if earlier + execution.position >= limit:
@@ -62,7 +64,7 @@ class RateLimit(Interceptor):
 @lru_cache(maxsize=64)  # the calls of one round share their time
 def _calls_in_the_minute_before(moment: datetime, user_id: int) -> int:
     since = moment - timedelta(minutes=1)
-    return Execution.objects.filter(user=user_id, created_at__gte=since, parent=None).count()
+    return Execution.objects.filter(user=user_id, created_at__gte=since, batch=None).count()
 
 
 class SecretScreen(Interceptor):

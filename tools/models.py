@@ -1,5 +1,4 @@
 from typing import Any
-from uuid import uuid4
 
 from django.conf import settings
 from django.db import models
@@ -8,13 +7,15 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from tools.common.fields import EncryptedTextField
-from tools.registry import Approval, Effect
+from tools.traits import Approval, Effect, ToolProfile
 
 
 class Status(models.TextChoices):
     AWAITING_APPROVAL = "awaiting_approval", _("Awaiting approval")
     QUEUED = "queued", _("Queued")
     RUNNING = "running", _("Running")
+    # Begun, and waiting for its parts with no worker or lease. Outside admin it shows as running.
+    DEFERRED = "deferred", _("Deferred")
     SUCCEEDED = "succeeded", _("Succeeded")
     FAILED = "failed", _("Failed")
     REJECTED = "rejected", _("Rejected")
@@ -22,7 +23,7 @@ class Status(models.TextChoices):
     UNKNOWN = "unknown", _("Outcome unknown")
 
 
-OPEN = [Status.AWAITING_APPROVAL, Status.QUEUED, Status.RUNNING]
+OPEN = [Status.AWAITING_APPROVAL, Status.QUEUED, Status.RUNNING, Status.DEFERRED]
 
 
 def person(related_name: str = "+") -> Any:
@@ -33,7 +34,7 @@ def person(related_name: str = "+") -> Any:
 
 
 class Execution(models.Model):
-    """One tool call, from the request to its outcome. It changes through `tools.transitions`."""
+    """One tool call, from the request to its outcome. It changes through `executor.transitions`."""
 
     execution_id = models.UUIDField(primary_key=True, editable=False)
     user = person("executions")
@@ -43,10 +44,8 @@ class Execution(models.Model):
     scope = models.UUIDField(db_index=True)
     thread = models.UUIDField(db_index=True)
     position = models.PositiveIntegerField(default=0)
-    parent = models.ForeignKey(
-        "self", models.CASCADE, null=True, blank=True, related_name="children"
-    )
-    unattended = models.BooleanField(default=False)
+    batch = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="rows")
+    profile_fields = models.JSONField(default=dict, blank=True)  # read them as `profile`
     as_of = models.DateTimeField(null=True, blank=True)
 
     tool = models.CharField(max_length=64)
@@ -76,7 +75,7 @@ class Execution(models.Model):
     in_doubt = models.BooleanField(_("may have been sent"), default=False)
     cancel_requested = models.BooleanField(default=False)
     lease_token = models.UUIDField(null=True, blank=True)
-    # While running, when the lease ends; while queued, when to send it to a worker again.
+    # While running, when the lease ends; while queued or deferred, when to prompt a worker again.
     lease_expires_at = models.DateTimeField(null=True, blank=True)
     resends = models.PositiveSmallIntegerField(default=0)
 
@@ -112,6 +111,14 @@ class Execution(models.Model):
 
     def __str__(self) -> str:
         return f"{self.tool} {self.execution_id}"
+
+    @property
+    def profile(self) -> ToolProfile:
+        return ToolProfile(**self.profile_fields)
+
+    @property
+    def shown_status(self) -> Status:
+        return Status.RUNNING if self.status == Status.DEFERRED else Status(self.status)
 
     @property
     def is_open(self) -> bool:
@@ -172,7 +179,7 @@ class Placeholder(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     label = models.CharField(max_length=40)
     value = EncryptedTextField()
-    origin = models.CharField(max_length=100, blank=True)  # decides who may see the value
+    origin = models.TextField(blank=True)  # decides who may see the value
 
     class Meta:
         constraints = [
@@ -181,6 +188,7 @@ class Placeholder(models.Model):
 
 
 class Revision(models.Model):
-    """One row; see `tools.revision`."""
+    """See `tools.revision`."""
 
-    token = models.UUIDField(default=uuid4)
+    subject = models.BigIntegerField(primary_key=True)
+    token = models.UUIDField()

@@ -1,67 +1,24 @@
 """What a tool is, and the two ways to offer one: a decorated function, or a provider."""
 
-from __future__ import annotations
-
 import inspect
 import re
-import threading
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
-from enum import Enum
-from typing import TYPE_CHECKING, Any, TypeVar
+from functools import partial
+from typing import Any, TypeVar
 from uuid import UUID
-from zoneinfo import ZoneInfo
 
-from django.db.models import TextChoices
-from django.utils import timezone
-from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from tools.common.users import User
-from tools.signatures import Signature
+from tools.context import Context
+from tools.shapes import Arguments, Attachment, Reference
+from tools.signatures import SchemaSignature, Signature
+from tools.traits import Approval, Effect, Offer, Placeholders, ToolProfile
 
-if TYPE_CHECKING:
-    from django_stubs_ext import StrOrPromise
-
-    from tools.models import Execution
-
-Arguments = dict[str, Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 LEGAL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")  # the strictest provider's rule
-
-
-class Effect(TextChoices):
-    """What a tool changes, which decides what may happen after a timeout or crash."""
-
-    READ = "read", _("Reads")
-    DATABASE = "database", _("Writes opsagent's database")
-    IDEMPOTENT = "idempotent", _("Writes elsewhere, with an idempotency key")
-    EXTERNAL = "external", _("Writes elsewhere")
-
-    @property
-    def writes_elsewhere(self) -> bool:
-        return self in (Effect.IDEMPOTENT, Effect.EXTERNAL)
-
-
-class Approval(TextChoices):
-    """Who must agree before a call runs, from least to most."""
-
-    NONE = "none", _("Nobody")
-    SELF = "self", _("The person who asked")
-    SECOND = "second", _("A second person")
-
-    @classmethod
-    def strictest(cls, *levels: Approval) -> Approval:
-        return max(levels, key=list(cls).index)
-
-
-class Placeholders(Enum):
-    """What a tool receives where the model wrote a placeholder such as [PHONE_a]."""
-
-    RESOLVE = "the real value"
-    KEEP = "the placeholder; the tool calls Context.resolve where that is safe"
-    REFUSE = "nothing: the call is refused"
 
 
 @dataclass(frozen=True)
@@ -81,66 +38,55 @@ class Output:
 
     data: Any
     result_id: UUID | None = None
-    references: list[dict[str, str]] = field(default_factory=list)  # url, title, content
-    attachment: Arguments | None = None  # for the page alone, such as a file or a chart
+    references: list[Reference] = field(default_factory=list)
+    attachment: Attachment | None = None  # for the page alone
 
 
-class Context:
-    """Who is calling. Identity comes from here, never from the model's arguments."""
+@dataclass(frozen=True)
+class Deferred:
+    """Returned in place of an outcome by a tool whose parts have not all ended.
 
-    def __init__(self, execution: Execution, user: User) -> None:
-        self.execution = execution
-        self.user = user
-        self.cancelled = threading.Event()
-        self.resolved: dict[str, str] = {}  # real value → placeholder, to mask any echo of it
-        self._cancellers: list[Callable[[], object]] = []
+    The call gives up its worker and its lease. The tool is called again, and must carry on from
+    stored rows: at once if it `can_go_on`, and otherwise on `transitions.dispatch`, on Stop, or by
+    the sweeper.
+    """
 
-    @property
-    def idempotency_key(self) -> str:
-        return str(self.execution.execution_id)
-
-    @property
-    def now(self) -> datetime:
-        """The user's local time; for a scheduled run, the time at which it was due."""
-        return (self.execution.as_of or timezone.now()).astimezone(ZoneInfo(self.user.timezone))
-
-    def resolve(self, value: Any) -> Any:
-        """`value` with the real values behind its placeholders."""
-        from tools.masking import vault  # needs models, which need this module
-
-        return vault.resolve(self.user, value, self.resolved)
-
-    def on_cancel(self, stop: Callable[[], object]) -> None:
-        """Have `stop` called, from another thread, on Stop or at the deadline."""
-        self._cancellers.append(stop)
-        if self.cancelled.is_set():
-            stop()
-
-    def cancel(self) -> None:
-        self.cancelled.set()
-        for stop in self._cancellers:
-            threading.Thread(target=stop, daemon=True).start()  # it may wait on a network
+    can_go_on: Callable[[], bool]
+    attachment: Attachment | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Tool:
+    """Made by `from_function`, whose options are the fields that have a default."""
+
     name: str
     description: str
     parameters: Mapping[str, Any]  # JSON Schema
     validate: Callable[[Arguments], Arguments]  # returns them normalised, or raises ToolError
     run: Callable[[Context, Arguments], Any]  # plain or async
     effect: Effect
+
+    # How it is offered
+    describe_for: Callable[[ToolProfile], str] | None = None  # the description, fitted to a model
+    offer: Offer = Offer.IF_ROOM
+    order: int = 100  # a small model gets only the first few
+    granted: bool = False  # whether this user has it, before the tool's policy adds groups
+    attended_only: bool = False  # not for scheduled runs
+
+    # How it is approved
     title: StrOrPromise = ""  # what the page calls it
     card: Callable[[Context, Arguments], Card] | None = None  # may refuse, with ToolError
-    slow: bool = False
-    deadline: float = 30  # seconds, for each attempt
-    harmless: bool = False  # a write that needs no approval and may be repeated
-    placeholders: Placeholders = Placeholders.RESOLVE
-    granted: bool = False  # whether this user has it, before the tool's policy adds groups
-    rank: int | None = None  # place among the tools always offered; None: offered as space allows
-    attended_only: bool = False  # not for scheduled runs
+    card_says_all: bool = False  # so the page may fold the exact arguments away
     card_outlives_question: bool = False  # the next question does not withdraw its card
     approval: Approval = Approval.NONE  # the least that it needs, unless its policy says otherwise
+    harmless: bool = False  # a write that needs no approval and may be repeated
+
+    # How it runs
+    slow: bool = False
+    deadline: float = 30  # seconds, for each attempt
+    placeholders: Placeholders = Placeholders.RESOLVE
+    batchable: bool = True  # `for_each_row` may run it
+    is_query: bool = False  # it fetches rows afresh, so it can be a report or an alert
 
     @property
     def runs_in_worker(self) -> bool:
@@ -150,6 +96,9 @@ class Tool:
     @property
     def once_only(self) -> bool:
         return self.effect != Effect.READ and not self.harmless
+
+    def described(self, profile: ToolProfile) -> str:
+        return self.describe_for(profile) if self.describe_for else self.description
 
 
 Provider = Callable[[User], Iterable[Tool]]
@@ -162,28 +111,31 @@ def from_function(
     function: Callable[..., Any],
     *,
     effect: Effect,
+    name: str = "",
+    description: str = "",
+    signature: SchemaSignature | None = None,
     card: Callable[..., Card] | None = None,
     **options: Any,
 ) -> Tool:
-    """The function's docstring and signature are what the model sees.
+    """The model sees the function's name, docstring and signature, unless others are given.
 
-    `card` takes the same arguments as the function; `options` are the other fields of Tool.
+    `card` takes the same arguments as the function.
     """
-    name = function.__name__
+    name = name or function.__name__
     if not LEGAL_NAME.fullmatch(name):
         raise ValueError(
             f"A tool's name has at most 64 ASCII letters, digits and _, unlike {name}."
         )
     if effect == Effect.DATABASE and inspect.iscoroutinefunction(function):
         raise ValueError(f"{name} writes in a transaction, so it cannot be async.")
-    signature = Signature(function)
+    takes = signature or Signature(function)
     return Tool(
         name=name,
-        description=" ".join((function.__doc__ or "").split()),
-        parameters=signature.schema,
-        validate=signature.validate,
-        run=signature.adapt(function),
-        card=signature.adapt(card) if card else None,
+        description=description or " ".join((function.__doc__ or "").split()),
+        parameters=takes.schema,
+        validate=takes.validate,
+        run=takes.adapt(function),
+        card=takes.adapt(card) if card else None,
         effect=effect,
         **options,
     )
@@ -193,12 +145,17 @@ def tool(*, effect: Effect, **options: Any) -> Callable[[Function], Function]:
     """Register a typed function; see `from_function`."""
 
     def register(function: Function) -> Function:
-        if function.__name__ in declared:
-            raise ValueError(f"There is already a tool named {function.__name__}.")
-        declared[function.__name__] = from_function(function, effect=effect, **options)
+        made = from_function(function, effect=effect, **options)
+        if made.name in declared:
+            raise ValueError(f"There is already a tool named {made.name}.")
+        declared[made.name] = made
         return function
 
     return register
+
+
+# The product's own tools, as opposed to a company's.
+built_in = partial(tool, offer=Offer.ALWAYS, batchable=False, card_says_all=True)
 
 
 def provider(function: Provider) -> Provider:
@@ -209,3 +166,7 @@ def provider(function: Provider) -> Provider:
     """
     providers.append(function)
     return function
+
+
+def is_query(name: str) -> bool:
+    return name in declared and declared[name].is_query

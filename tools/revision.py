@@ -1,35 +1,64 @@
-"""A cache for what admins configure, which any change in any process empties.
+"""Keys for caching what admins configure, which a change in any process replaces.
 
-Reading rights, sources and services afresh would cost a dozen queries a round. Instead each
-change replaces one token in the database, and cached values are keyed by that token.
+Reading rights, sources and services afresh would cost a dozen queries a round. Instead cached
+values are keyed by tokens in the database: one for the configuration, and one for each user, so
+that one person's new time zone or group empties nobody else's cache.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID, uuid4
 
+from django.contrib.auth import get_user_model
 from django.db.models import Model, signals
 
 from tools.models import Revision
 
-
-def current() -> UUID | None:
-    return next(iter(Revision.objects.values_list("token", flat=True)), None)
+CONFIGURATION = 0  # as a subject; the others are users' ids
 
 
-def bump(**_: Any) -> None:
+class Tokens(NamedTuple):
+    configuration: UUID | None
+    user: UUID | None
+
+
+def current(user_id: int | None = None) -> Tokens:
+    subjects = [CONFIGURATION, user_id or CONFIGURATION]
+    tokens = dict(Revision.objects.filter(pk__in=subjects).values_list("subject", "token"))
+    return Tokens(*map(tokens.get, subjects))
+
+
+def bump(subject: int = CONFIGURATION, **_: Any) -> None:
     """Call this after `update()` or a bulk write on a watched model: those send no signal."""
-    if not Revision.objects.update(token=uuid4()):
-        Revision.objects.update_or_create(pk=1, defaults={"token": uuid4()})
+    Revision.objects.bulk_create(
+        [Revision(subject=subject, token=uuid4())],
+        update_conflicts=True,
+        unique_fields=["subject"],
+        update_fields=["token"],
+    )
 
 
 def watch(*models: type[Model]) -> None:
     for model in models:
-        signals.post_save.connect(_saved, model)
+        signals.post_save.connect(bump, model)
         signals.post_delete.connect(bump, model)
         for relation in model._meta.many_to_many:
             signals.m2m_changed.connect(bump, relation.remote_field.through)
 
 
-def _saved(update_fields: frozenset[str] | None, **_: Any) -> None:
+def watch_users() -> None:
+    model = get_user_model()
+    signals.post_save.connect(_user_changed, model)
+    signals.post_delete.connect(_user_changed, model)
+    for relation in model._meta.many_to_many:
+        signals.m2m_changed.connect(_user_relinked, relation.remote_field.through)
+
+
+def _user_changed(instance: Model, update_fields: frozenset[str] | None = None, **_: Any) -> None:
     if update_fields != frozenset(["last_login"]):
-        bump()
+        bump(instance.pk)
+
+
+def _user_relinked(instance: Model, reverse: bool, pk_set: set[int] | None, **_: Any) -> None:
+    """From the group's side, `clear()` does not say whom it removes."""
+    for subject in (pk_set or [CONFIGURATION]) if reverse else [instance.pk]:
+        bump(subject)

@@ -1,7 +1,8 @@
 """From a typed function to its JSON Schema and its validation."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any, get_type_hints
 
 from pydantic import ConfigDict, ValidationError, create_model
@@ -30,6 +31,17 @@ class TerseSchema(GenerateJsonSchema):
 
     def uuid_schema(self, schema: Any) -> dict[str, Any]:
         return {"type": "string"}
+
+
+@dataclass(frozen=True)
+class SchemaSignature:
+    """For a tool that another system describes. Its function takes `(context, arguments)`."""
+
+    schema: Mapping[str, Any]
+    validate: Callable[[dict[str, Any]], dict[str, Any]]
+
+    def adapt(self, function: Callable[..., Any]) -> Callable[[Any, dict[str, Any]], Any]:
+        return function
 
 
 class Signature:

@@ -4,15 +4,15 @@ import signal
 from concurrent.futures import wait
 
 import structlog
-from celery import shared_task
 
 from tools.executor import runner
+from tools.executor.transitions import EXECUTE
 from tools.models import Execution
 
 GRACE_SECONDS = 2  # for an abandoned tool to notice that it was cancelled
 
 
-@shared_task
+@EXECUTE.task
 def execute(execution_id: str) -> None:
     execution = Execution.objects.filter(pk=execution_id).first()
     if execution is None:

@@ -1,11 +1,10 @@
 """Which tools a user has, and which of them a request offers to the model."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from uuid import UUID
 
-from django.conf import settings
 from django.contrib.auth import get_user_model
 from django.contrib.auth.models import Group
 
@@ -13,13 +12,12 @@ from tools import registry, revision
 from tools.common.errors import ToolError
 from tools.common.ranking import best_matches
 from tools.common.users import User
-from tools.models import ToolPolicy
-from tools.registry import Approval, Effect, Tool
+from tools.models import Execution, ToolPolicy
+from tools.registry import Tool
+from tools.traits import Approval, Effect, Offer, ToolProfile
 
-FINDER = "find_tools"
-BATCH = "for_each_row"
 # Providers take up to 128, but each one costs tokens in every round and dilutes the choice.
-MAX_UNRANKED = 20
+MAX_IF_ROOM = 20
 MAX_FOUND = 8
 MAX_FOR_SMALL_MODEL = 4
 
@@ -27,7 +25,7 @@ MAX_FOR_SMALL_MODEL = 4
 @dataclass(frozen=True)
 class Toolbox:
     user: User
-    revision: UUID | None
+    revision: revision.Tokens
     tools: dict[str, Tool]
     approvable: frozenset[str]  # those for which this user can be the second person
 
@@ -35,15 +33,17 @@ class Toolbox:
     def granted(self) -> list[Tool]:
         return [tool for tool in self.tools.values() if tool.granted]
 
-    def get(self, name: str, *, unattended: bool = False) -> Tool:
+    def get(self, name: str, profile: ToolProfile) -> Tool:
         tool = self.tools.get(name)
         if tool is None:
             close = ", ".join(tool.name for tool in self.search(name, 3)) or "none"
             raise ToolError("unknown_tool", f"There is no such tool. Similar tools: {close}.")
         if not tool.granted:
             raise ToolError("not_permitted", "This user may not use that tool. Tell them so.")
-        if unattended and tool.attended_only:
+        if tool.attended_only and not profile.attended:
             raise ToolError("not_permitted", "A scheduled run may not use that tool.")
+        if profile.read_only and tool.effect != Effect.READ:
+            raise ToolError("read_only", "Nothing may be changed here. Answer from queries alone.")
         return tool
 
     def search(self, words: str, limit: int, among: Iterable[Tool] | None = None) -> list[Tool]:
@@ -51,22 +51,36 @@ class Toolbox:
         texts = [(tool, f"{tool.name} {tool.name} {tool.description}") for tool in tools]
         return best_matches(words, texts, limit)
 
-    def offer(self, question: str, *, unattended: bool = False) -> list[Tool]:
-        """The tools for one request. Those that never change come first, for prefix caches."""
-        usable = [tool for tool in self.granted if not (unattended and tool.attended_only)]
-        ranked = sorted((t for t in usable if t.rank is not None), key=lambda t: t.rank or 0)
-        rest = [tool for tool in usable if tool.rank is None]
-        if settings.SMALL_MODEL:
-            return ranked[:MAX_FOR_SMALL_MODEL]
-        if len(rest) <= MAX_UNRANKED:
-            useless = (FINDER,) if rest else (FINDER, BATCH)
-            return [tool for tool in ranked + rest if tool.name not in useless]
-        return ranked + self.search(question, MAX_FOUND, rest)
+    def found_by(self, execution: Execution) -> list[str]:
+        """The tools that a search for the left-out ones has turned up."""
+        finder = self.tools.get(execution.tool)
+        if not (finder and finder.offer is Offer.WHEN_CROWDED and execution.output):
+            return []
+        return [found["name"] for found in json.loads(execution.output)["tools"]]
+
+    def offer(self, question: str, profile: ToolProfile, used: Iterable[str] = ()) -> list[Tool]:
+        """The tools for one request. Those that never change come first, for prefix caches.
+
+        `used` names those that the conversation has called or found, which stay on offer.
+        """
+        usable = [tool for tool in self.granted if profile.attended or not tool.attended_only]
+        usable.sort(key=lambda tool: tool.order)
+        if profile.small_model:
+            return [tool for tool in usable if tool.offer is Offer.ALWAYS][:MAX_FOR_SMALL_MODEL]
+        others = {tool.name: tool for tool in usable if tool.offer is Offer.IF_ROOM}
+        crowded = len(others) > MAX_IF_ROOM
+        due = {Offer.ALWAYS: True, Offer.WITH_OTHERS: bool(others), Offer.WHEN_CROWDED: crowded}
+        fixed = [tool for tool in usable if due.get(tool.offer)]
+        if not crowded:
+            return [*fixed, *others.values()]
+        fitting = self.search(question, MAX_FOUND, others.values())
+        known = [others[name] for name in dict.fromkeys(used) if name in others]
+        return [*fixed, *fitting, *[tool for tool in known if tool not in fitting][-MAX_IF_ROOM:]]
 
 
 def toolbox_for(user_id: int | None) -> Toolbox:
     """The user's tools as their rights stand at this moment."""
-    return _build(user_id, revision.current())
+    return _build(user_id, revision.current(user_id))
 
 
 def known_tools(user: User | None = None) -> dict[str, Tool]:
@@ -77,7 +91,7 @@ def known_tools(user: User | None = None) -> dict[str, Tool]:
 
 
 @lru_cache(maxsize=256)
-def _build(user_id: int | None, token: UUID | None) -> Toolbox:
+def _build(user_id: int | None, tokens: revision.Tokens) -> Toolbox:
     user = get_user_model().objects.filter(pk=user_id or 0, is_active=True).first()
     if user is None:
         raise ToolError("not_permitted", "This user's account is no longer active.")
@@ -90,7 +104,7 @@ def _build(user_id: int | None, token: UUID | None) -> Toolbox:
         approvers = set(policy.approvers.all()) if policy else set()
         if user.is_superuser or (approvers & groups if approvers else tool.granted):
             approvable.add(name)
-    return Toolbox(user, token, tools, frozenset(approvable))
+    return Toolbox(user, tokens, tools, frozenset(approvable))
 
 
 def _apply(policy: ToolPolicy | None, tool: Tool, groups: set[Group]) -> Tool:

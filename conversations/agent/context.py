@@ -1,19 +1,18 @@
 """What one request holds: the system message, a window of earlier turns, this turn, the tools."""
 
-import json
 from dataclasses import dataclass, replace
 
-from django.conf import settings
 from django.db.models import Q
 
 from conversations import llm
 from conversations.agent import history, prompts
+from conversations.agent.profile import Profile
 from conversations.models import Message, Role, Turn
 from conversations.turns.transcript import Transcript
 from tools.common.users import User
 from tools.common.values import shorten, to_json
 from tools.executor.admission import Caller
-from tools.toolbox import FINDER, MAX_UNRANKED, Toolbox, toolbox_for
+from tools.toolbox import Toolbox, toolbox_for
 
 WINDOW_MESSAGES = 20
 SHARE_FOR_REQUEST = 0.8  # of the context size; the rest is left for the reply
@@ -22,8 +21,9 @@ SHORTEST_TOOL_MESSAGE = 300
 
 
 @dataclass
-class Context:
+class ModelContext:
     turn: Turn
+    profile: Profile
     toolbox: Toolbox
     system: str
     past: list[history.PastTurn]
@@ -32,7 +32,7 @@ class Context:
     last_size: int = 0
 
     @classmethod
-    def load(cls, turn: Turn) -> "Context":
+    def load(cls, turn: Turn, profile: Profile) -> "ModelContext":
         toolbox, session = toolbox_for(turn.user_id), turn.session
         # A turn is at least two messages, so nothing older can be in the window.
         oldest = max(session.summarised_through, turn.number - 1 - WINDOW_MESSAGES // 2)
@@ -42,10 +42,11 @@ class Context:
         turns = list(earlier.defer("thinking").order_by("number")) if turn.number > 1 else []
         return cls(
             turn,
+            profile,
             toolbox,
-            prompts.system_message(session, toolbox.revision),
-            history.load(turns, toolbox.user.timezone),
-            int(settings.CONTEXT_TOKENS * SHARE_FOR_REQUEST),
+            prompts.system_message(profile.prompt, session, toolbox.revision.configuration),
+            history.load(turns, toolbox.user.timezone, profile),
+            int(profile.context_tokens * SHARE_FOR_REQUEST),
         )
 
     @property
@@ -56,28 +57,24 @@ class Context:
         """With the user's rights as they stand now."""
         turn, self.toolbox = self.turn, toolbox_for(self.turn.user_id)
         return Caller(
-            self.toolbox, turn.trace_id, turn.pk, turn.session_id, turn.unattended, turn.as_of
+            self.toolbox, turn.trace_id, turn.pk, turn.session_id, self.profile.tools, turn.as_of
         )
 
     def tools(self, transcript: Transcript) -> list[llm.ToolSpec]:
         """Those that fit the question, then any that the conversation has used or found."""
-        offered = self.toolbox.offer(self.turn.question, unattended=self.turn.unattended)
-        if any(tool.name == FINDER for tool in offered):
-            names = [execution.tool for past in self.past for execution in past.executions]
-            for execution in transcript.executions.values():
-                names.append(execution.tool)
-                if execution.tool == FINDER and execution.output:
-                    names += [found["name"] for found in json.loads(execution.output)["tools"]]
-            known = (self.toolbox.tools.get(name) for name in dict.fromkeys(names))
-            more = [t for t in known if t and t.granted and t.rank is None and t not in offered]
-            offered += more[-MAX_UNRANKED:]
-        return [llm.ToolSpec(tool.name, tool.description, tool.parameters) for tool in offered]
+        used = [execution.tool for past in self.past for execution in past.executions]
+        for execution in transcript.executions.values():
+            used += [execution.tool, *self.toolbox.found_by(execution)]
+        profile = self.profile.tools
+        offered = self.toolbox.offer(self.turn.question, profile, used)
+        return [llm.ToolSpec(t.name, t.described(profile), t.parameters) for t in offered]
 
-    def messages(self, transcript: Transcript, tools: list[llm.ToolSpec]) -> list[llm.Message]:
-        system = llm.Message("system", self.system)
-        fixed = history.tokens_in([system]) + history.estimate_tokens(to_json(tools))
+    def messages(self, transcript: Transcript, tools: list[llm.ToolSpec]) -> list[llm.ChatMessage]:
+        system = llm.ChatMessage("system", self.system)
+        fixed = history.tokens_in([system]) + llm.estimate_tokens(to_json(tools))
         _system, question, *rest = transcript.messages
-        current = [history.dated(question, self.turn, self.user.timezone), *map(_whole, rest)]
+        current = [history.dated(question, self.turn, self.user.timezone, self.profile)]
+        current += [_whole(row, self.profile) for row in rest]
         current = _cut_to_fit(current, self.budget - fixed)
         room = self.budget - fixed - history.tokens_in(current)
         messages = [system, *self._window(room), *current]
@@ -93,9 +90,9 @@ class Context:
         earlier = {message.call_id for past in self.past for message in past.messages}
         return earlier | {call["id"] for message in transcript.messages for call in message.calls}
 
-    def _window(self, room: int) -> list[llm.Message]:
+    def _window(self, room: int) -> list[llm.ChatMessage]:
         """The latest whole turns that fit, and the unfinished ones wherever they stand."""
-        kept: list[llm.Message] = []
+        kept: list[llm.ChatMessage] = []
         room -= sum(past.tokens for past in self.past if not past.turn.is_finished)
         full = False
         for past in reversed(self.past):
@@ -108,16 +105,18 @@ class Context:
         return kept
 
 
-def _whole(row: Message) -> llm.Message:
-    own = history.is_own(row)
+def _whole(row: Message, profile: Profile) -> llm.ChatMessage:
+    own = history.is_own(row, profile)
     calls = [
         llm.Call(call["id"], call["name"], call["arguments"], call["vendor"] if own else {})
         for call in row.calls
     ]
-    return llm.Message(row.role, row.content, calls, row.tool_call_id, row.vendor if own else {})
+    return llm.ChatMessage(
+        row.role, row.content, calls, row.tool_call_id, row.vendor if own else {}
+    )
 
 
-def _cut_to_fit(messages: list[llm.Message], room: int) -> list[llm.Message]:
+def _cut_to_fit(messages: list[llm.ChatMessage], room: int) -> list[llm.ChatMessage]:
     """Halve the longest tool messages until the turn alone fits."""
     limit = max(len(message.content) for message in messages)
     cut = messages

@@ -1,39 +1,44 @@
 """The agent loop. Resuming after a crash or an approval is this same loop, reading stored rows."""
 
 import asyncio
-from dataclasses import dataclass, field
 from uuid import UUID
 
-from django.conf import settings
 from django.db import transaction
 from django.utils.translation import gettext as _
 from structlog.contextvars import bind_contextvars
 
 from conversations import figures, limits, llm
-from conversations.agent.context import Context
-from conversations.audit import model_calls
-from conversations.models import ModelCall
+from conversations.agent import follow_ups, summaries, titles
+from conversations.agent.context import ModelContext
+from conversations.agent.planned import planned_reply
+from conversations.agent.profile import profile_for
+from conversations.audit.model_calls import Recorder
+from conversations.model_errors import explain
+from conversations.models import ModelCall, Turn
+from conversations.turns import driver
 from conversations.turns.draft import Draft
 from conversations.turns.transcript import Transcript, assistant_message
 from tools.common.errors import Problem, ToolError
 from tools.common.threads import in_database, in_tool_thread
-from tools.common.values import to_json
 from tools.executor import admission, runner
-from tools.models import Status
 from tools.registry import LEGAL_NAME
 
 
-@dataclass
-class Loop:
-    transcript: Transcript
-    context: Context
-    draft: Draft
-    recorder: model_calls.Recorder = field(init=False)
-    claims: dict[UUID, runner.Claim] = field(default_factory=dict)  # stored as running, not yet run
+async def drive(session_id: UUID, new: Turn | None = None) -> None:
+    """Answer a turn that was stored with our lease, or else the session's next, if it is free."""
+    await driver.drive(Loop, session_id, new)
 
-    def __post_init__(self) -> None:
-        self.turn = self.transcript.turn
-        self.recorder = model_calls.Recorder(self.turn)
+
+class Loop:
+    def __init__(self, transcript: Transcript, draft: Draft) -> None:
+        self.transcript, self.draft, self.turn = transcript, draft, transcript.turn
+        self.profile = profile_for(self.turn)
+        self.context = ModelContext.load(self.turn, self.profile)
+        self.user = self.context.user
+        self.recorder = Recorder(self.turn)
+        self.claims: dict[UUID, runner.Claim] = {}  # stored as running, not yet run
+        if not transcript.messages:
+            transcript.open(self.user, self.context.system)
 
     async def run(self) -> None:
         """Returns when the turn is completed or parked."""
@@ -41,7 +46,8 @@ class Loop:
             if self.transcript.unanswered and not await self.run_calls():
                 return
             bind_contextvars(round=self.turn.rounds + 1)
-            reply = self.planned_reply() if self.turn.planned_call else await self.ask_model()
+            plan = self.profile.plan
+            reply = planned_reply(plan, self.transcript) if plan else await self.ask_model()
             if reply.calls:
                 await self.record_calls(reply)
             elif await in_database(self.accept_answer, reply):
@@ -49,12 +55,7 @@ class Loop:
 
     @property
     def rounds_left(self) -> int:
-        return settings.MAX_ROUNDS + self.transcript.corrected - self.turn.rounds
-
-    @property
-    def wants_follow_ups(self) -> bool:
-        asked_in_chat = not self.turn.unattended and not self.turn.planned_call
-        return settings.FOLLOW_UPS and asked_in_chat and not settings.SMALL_MODEL
+        return self.profile.max_rounds + self.transcript.corrected - self.turn.rounds
 
     async def run_calls(self) -> bool:
         """Run the round's fast calls side by side. Says whether all its calls have now ended."""
@@ -68,43 +69,33 @@ class Loop:
 
     async def ask_model(self) -> llm.Reply:
         if self.turn.rounds > 1:  # it was checked with the question, and most turns end by now
-            await in_database(limits.check_daily_tokens, self.context.user)
+            await in_database(limits.check_daily_tokens, self.user)
         # With no tools on offer, the last round has to end in an answer.
         tools = self.context.tools(self.transcript) if self.rounds_left > 1 else []
+        endpoint = self.profile.endpoint
         while True:
             self.draft.begin_round()
             messages = self.context.messages(self.transcript, tools)
             try:
                 reply = await self.recorder.ask(
-                    ModelCall.Purpose.ROUND, messages, tools, self.draft.add
+                    endpoint, ModelCall.Purpose.ROUND, messages, tools, self.draft.add
                 )
-            except llm.ContextOverflow:
-                if self.context.shrink():
+            except llm.ModelError as error:
+                if isinstance(error, llm.ContextOverflow) and self.context.shrink():
                     continue
-                raise
+                raise explain(error, endpoint) from None
             self.draft.flush()
             return reply
 
-    def planned_reply(self) -> llm.Reply:
-        """In place of the model: make the planned call, then say how it went."""
-        plan = self.turn.planned_call
-        assert plan is not None
-        latest = next(reversed(self.transcript.executions.values()), None)
-        unsent = latest and latest.status in (Status.FAILED, Status.CANCELLED)
-        if latest is None or (unsent and self.turn.rounds <= self.turn.retries):
-            return llm.Reply(calls=[llm.Call("", plan["tool"], to_json(plan["arguments"]))])
-        if latest.status != Status.SUCCEEDED:
-            raise Problem(**latest.error or {})
-        return llm.Reply(text=_("Done. The result is shown above."))
-
     async def record_calls(self, reply: llm.Reply) -> None:
-        out_of_rounds = self.rounds_left <= 1 and not self.turn.planned_call
+        plan = self.profile.plan
+        out_of_rounds = self.rounds_left <= 1 and not plan
         refusal = None
         if out_of_rounds:
             refusal = ToolError("no_rounds_left", "No more tools. Answer from what you have.")
         elif reply.truncated:
             refusal = ToolError("truncated", "The reply was cut off. Make fewer or shorter calls.")
-        approved_by = (self.turn.planned_call or {}).get("approved_by", "")
+        approved_by = plan.get("approved_by", "") if plan else ""
         requests = [
             admission.Request(f"{self.turn.rounds}.{at}", c.name, c.arguments, approved_by, refusal)
             for at, c in enumerate(reply.calls)
@@ -118,7 +109,7 @@ class Loop:
             executions = admission.admit(caller, requests)
             self.claims = runner.claim_unstored(executions, caller.toolbox)
             with transaction.atomic():
-                self.transcript.record_calls(reply, settings.MODEL, executions)
+                self.transcript.record_calls(reply, self.profile.endpoint.model, executions)
                 self.recorder.save()
 
         await in_tool_thread(record)  # a card may wait on another system
@@ -132,12 +123,29 @@ class Loop:
         if reply.truncated:
             text += "\n\n" + _("(The answer was cut off here. Ask me to continue.)")
         answer = figures.check_answer(self.turn, text, self.transcript.executions.values())
+        model = self.profile.endpoint.model
         accepted = not answer.complaint or self.transcript.corrected
         with transaction.atomic():
             if accepted:
-                last, close = assistant_message(reply, settings.MODEL), not self.wants_follow_ups
+                last, close = assistant_message(reply, model), not self.profile.follow_ups
                 self.transcript.complete(last, answer, close=close, **self.draft.fields())
             else:
-                self.transcript.record_correction(reply, settings.MODEL, answer.complaint)
+                self.transcript.record_correction(reply, model, answer.complaint)
             self.recorder.save()
         return accepted
+
+    async def after_answer(self) -> None:
+        messages = self.transcript.messages
+        if self.profile.follow_ups:
+            questions = await follow_ups.suggest(self.context, self.recorder, messages[1].content)
+            await in_database(self.transcript.close, questions)
+            await in_database(self.recorder.save)
+        if summaries.is_due(self.context, len(messages) - 1):
+            await in_database(summaries.SUMMARISE.send, self.turn.pk)
+        if self.profile.titles and titles.is_due(self.turn):
+            await in_database(titles.GIVE_TITLE.send, self.turn.pk)
+
+    def abandon(self) -> None:
+        for claim in self.claims.values():
+            runner.release(claim)
+        self.recorder.save()

@@ -3,8 +3,6 @@
 from functools import lru_cache
 from uuid import UUID
 
-from django.conf import settings
-
 from conversations.models import Instruction, Session
 
 ROLE = """\
@@ -22,8 +20,8 @@ not succeed.
 SMALL_ROLE = "You are an operations assistant. Use a tool for any statistic. Never guess a number."
 
 
-def system_message(session: Session, revision: UUID | None) -> str:
-    parts = [SMALL_ROLE if settings.SMALL_MODEL else ROLE, *_instructions(revision)]
+def system_message(role: str, session: Session, revision: UUID | None) -> str:
+    parts = [role, *_instructions(revision)]
     if session.summary:
         parts.append(f"Summary of this conversation's earlier turns:\n{session.summary}")
     if session.ledger:

@@ -6,22 +6,24 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 from conversations.agent import history
+from conversations.agent.profile import chat_profile
 from conversations.models import Turn
-from tools import Context, Effect, tool
+from tools import Context, Effect
 from tools.common.ranking import best_matches
 from tools.common.values import shorten, to_json
 from tools.models import Execution
-from tools.registry import Placeholders
+from tools.registry import built_in
+from tools.traits import Placeholders
 
 SEARCHED_TURNS = 500
 FOUND_TURNS = 6
 
 
-@tool(
+@built_in(
     effect=Effect.READ,
     title=_("Search earlier conversations"),
     granted=True,
-    rank=80,
+    order=80,
     placeholders=Placeholders.KEEP,
 )
 def search_history(context: Context, search: str = "", day: date | None = None) -> dict[str, Any]:
@@ -34,12 +36,12 @@ def search_history(context: Context, search: str = "", day: date | None = None) 
     latest = list(turns.defer("thinking").order_by("-created_at")[:SEARCHED_TURNS])
     # "No, make it 30" says nothing of coupons, but its approval card does.
     said = {turn.pk: f"{turn.question[:500]} {turn.answer[:500]}" for turn in latest}
-    actions = Execution.objects.filter(scope__in=said, parent=None).exclude(effect=Effect.READ)
+    actions = Execution.objects.filter(scope__in=said, batch=None).exclude(effect=Effect.READ)
     for scope, name, summary in actions.values_list("scope", "governed_by", "card__summary"):
         said[scope] += f" {name} {summary}"
     texts = [(turn, said[turn.pk]) for turn in latest]
     matches = best_matches(search, texts, FOUND_TURNS)
-    found = history.load(matches or latest[:FOUND_TURNS], context.user.timezone)
+    found = history.load(matches or latest[:FOUND_TURNS], context.user.timezone, chat_profile())
     report: dict[str, Any] = {"turns": [_describe(past) for past in found]}
     if search and not matches:
         report["note"] = "Nothing matches those words. These are the latest turns instead."

@@ -10,14 +10,15 @@ from django.utils.translation import gettext_lazy
 from conversations import figures
 from conversations.models import Turn
 from conversations.rendering import markdown
-from tools import Card, Context, Effect, ToolError, registry, tool
+from tools import Card, Context, Effect, ToolError, registry
 from tools.common.users import User
 from tools.delivery import channel
 from tools.delivery.letter import Letter
 from tools.delivery.targets import target_named, targets_for
 from tools.models import Execution
-from tools.registry import Placeholders, Tool
-from tools.results.store import open_result
+from tools.registry import Tool, built_in
+from tools.results.access import open_result
+from tools.traits import Placeholders
 
 
 def _sending_card(
@@ -35,12 +36,12 @@ def _sending_card(
     return Card(_("Send a message to “%s”, with private values blanked") % place.name, details)
 
 
-@tool(
+@built_in(
     effect=Effect.EXTERNAL,
     title=gettext_lazy("Send a message"),
     card=_sending_card,
     deadline=120,
-    rank=75,
+    order=75,
     placeholders=Placeholders.KEEP,
 )
 def send_to_target(

@@ -62,7 +62,7 @@ class TurnAdmin(AuditAdmin):
     list_display_links = ["created_at", "asked"]
     list_select_related = ["session"]
     list_filter = [
-        *("status", "created_at", "rating", "unattended", "session__username"),
+        *("status", "created_at", "rating", "origin", "session__username"),
         UsedToolFilter,
     ]
     link_lookups = ("session__id",)

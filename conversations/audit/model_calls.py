@@ -12,10 +12,8 @@ from hashlib import blake2b
 from typing import Any
 
 import structlog
-from django.conf import settings
 
 from conversations import llm
-from conversations.agent.history import estimate_tokens
 from conversations.llm.values import Listener
 from conversations.model_errors import explain
 from conversations.models import Fragment, ModelCall, Turn
@@ -24,23 +22,6 @@ from tools.common.values import UNSTORABLE, map_strings, storable, to_json
 log = structlog.get_logger()
 
 HISTORY_KEYS = ("messages", "input")
-
-
-def endpoint(*, light: bool = False) -> llm.Endpoint:
-    main = llm.Endpoint(
-        base_url=settings.MODEL_BASE_URL,
-        api_key=settings.MODEL_API_KEY,
-        model=settings.MODEL,
-        api=settings.MODEL_API,
-        options=settings.MODEL_OPTIONS,
-        stall_seconds=settings.MODEL_STALL_SECONDS,
-        deadline_seconds=settings.MODEL_DEADLINE_SECONDS,
-        backoff_seconds=settings.MODEL_BACKOFF_SECONDS,
-    )
-    if not light:
-        return main
-    options = main.options if main.model == settings.LIGHT_MODEL else {}
-    return replace(main, model=settings.LIGHT_MODEL, options=options, attempts=1)
 
 
 class Recorder:
@@ -53,13 +34,14 @@ class Recorder:
 
     async def ask(
         self,
+        endpoint: llm.Endpoint,
         purpose: ModelCall.Purpose,
-        messages: Sequence[llm.Message],
+        messages: Sequence[llm.ChatMessage],
         tools: Sequence[llm.ToolSpec] = (),
         listener: Listener = lambda _: None,
     ) -> llm.Reply:
         is_round = purpose == ModelCall.Purpose.ROUND
-        target = replace(endpoint(light=not is_round), headers={"X-Trace-Id": self.turn.trace_id})
+        target = replace(endpoint, headers={"X-Trace-Id": self.turn.trace_id})
         body = llm.request_body(target, messages, tools)
         call = ModelCall(
             turn=self.turn,
@@ -76,7 +58,7 @@ class Recorder:
             call.input_tokens, call.output_tokens = reply.tokens
             return reply
         except llm.ModelError as error:
-            call.error = explain(error).as_dict()
+            call.error = explain(error, endpoint).as_dict()
             raise
         finally:
             call.duration_ms = round((time.monotonic() - started) * 1000)
@@ -107,8 +89,8 @@ class Recorder:
             # No usage came, or Stop cut it off; the budget still has to count the call.
             spent = call.reply or (call.error or {}).get("code") == "interrupted"
             if spent and not call.input_tokens:
-                call.input_tokens = estimate_tokens(to_json(body))
-                call.output_tokens = estimate_tokens(to_json(call.reply))
+                call.input_tokens = llm.estimate_tokens(to_json(body))
+                call.output_tokens = llm.estimate_tokens(to_json(call.reply))
         session_id = self.turn.session_id
         rows = [Fragment(session_id=session_id, digest=d, body=b) for d, b in fragments.items()]
         Fragment.objects.bulk_create(rows, ignore_conflicts=True)

@@ -13,8 +13,8 @@ from tools.models import Execution
 
 def timeline(request: HttpRequest, turn: Turn) -> dict[str, Any]:
     calls = list(turn.model_calls.all())
-    executions = Execution.objects.filter(scope=turn.pk, parent=None).annotate(
-        rows=Count("children")
+    executions = Execution.objects.filter(scope=turn.pk, batch=None).annotate(
+        row_count=Count("rows")
     )
     complaints = turn.messages.filter(is_correction=True, role=Role.USER)
     steps = [

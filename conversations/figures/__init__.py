@@ -3,20 +3,21 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import cast
 
 from django.utils import translation
 from django.utils.translation import gettext as _
 
 from conversations.figures.facts import Fact
-from conversations.figures.marks import MARK, Figure, for_delivery, write_marks
+from conversations.figures.marks import MARK, Figure, FigureSource, for_delivery, write_marks
 from conversations.figures.quantities import Quantity, statistics_in
 from conversations.figures.session import evidence_from, session_evidence
 from conversations.figures.tracing import Tracer, trace
 from conversations.models import Turn
-from tools.connectors.sql import QUERY_TOOLS
 from tools.models import Execution, Status
+from tools.registry import is_query
 
-__all__ = ["MARK", "CheckedAnswer", "check_answer", "for_delivery"]
+__all__ = ["MARK", "CheckedAnswer", "Figure", "check_answer", "for_delivery"]
 
 MAX_NAMED = 10
 COMPLAINT = (
@@ -57,14 +58,16 @@ def check_answer(turn: Turn, text: str, executions: Iterable[Execution]) -> Chec
 
 
 def _figure(quantity: Quantity, fact: Fact | None) -> Figure:
-    return {
+    figure: Figure = {
         "text": quantity.text,
         "supported": fact is not None,
-        "source": fact and fact.source,
+        "source": cast(FigureSource | None, fact and fact.source),
         "start": quantity.start,
         "end": quantity.end,
-        **({"formula": fact.formula} if fact and fact.formula else {}),
     }
+    if fact and fact.formula:
+        figure["formula"] = fact.formula
+    return figure
 
 
 def _has_any_result(turn: Turn) -> bool:
@@ -72,7 +75,7 @@ def _has_any_result(turn: Turn) -> bool:
 
 
 def _every_query_failed(calls: Sequence[Execution]) -> bool:
-    outcomes = {call.status for call in calls if call.tool in QUERY_TOOLS}
+    outcomes = {call.status for call in calls if is_query(call.tool)}
     return Status.FAILED in outcomes and Status.SUCCEEDED not in outcomes
 
 

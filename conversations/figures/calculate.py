@@ -17,9 +17,11 @@ from pydantic import Field
 from conversations.figures.pools import Pool
 from conversations.figures.quantities import Quantity, quantities_in
 from conversations.figures.session import session_evidence
-from tools import Context, Effect, ToolError, tool
-from tools.registry import Placeholders
-from tools.results.store import iter_rows, open_result
+from tools import Context, Effect, ToolError
+from tools.registry import built_in
+from tools.results.access import open_result
+from tools.results.store import iter_rows
+from tools.traits import Placeholders
 
 # Days, weeks, hours, percent, k, 万 and the like. They may only multiply or divide.
 UNIT_CONSTANTS = {2, 4, 7, 12, 24, 30, 52, 60, 100, 365, 1024, 3600, 86400}
@@ -41,11 +43,11 @@ USAGE = (
 )
 
 
-@tool(
+@built_in(
     effect=Effect.READ,
     title=_("Calculate"),
     granted=True,
-    rank=40,
+    order=40,
     placeholders=Placeholders.REFUSE,
 )
 def calculate(

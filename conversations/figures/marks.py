@@ -2,13 +2,32 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import NotRequired
+
+from typing_extensions import TypedDict
 
 from tools.common.values import UNVERIFIED as MARK
 
 COPIED_MARK = re.compile(rf" ?{re.escape(MARK)}")
 
-Figure = dict[str, Any]
+
+class FigureSource(TypedDict):
+    execution_id: str
+    result_id: str | None
+    row: int | None
+    column: str | None
+
+
+class Figure(TypedDict):
+    """A quantity in an answer, from `start` to `end`, and what the check found."""
+
+    text: str
+    supported: bool
+    source: FigureSource | None
+    start: int
+    end: int
+    formula: NotRequired[str]
+    hidden: NotRequired[bool]  # the mark stands in its place
 
 
 def write_marks(text: str, figures: Iterable[Figure], *, hide: bool) -> tuple[str, list[Figure]]:
@@ -19,8 +38,9 @@ def write_marks(text: str, figures: Iterable[Figure], *, hide: bool) -> tuple[st
         position, start = figure["end"], len(written)
         hidden = hide and not figure["supported"]
         shown = MARK if hidden else figure["text"]
-        place = {"start": start, "end": start + len(shown)}
-        placed.append(figure | place | ({"hidden": True} if hidden else {}))
+        placed.append(figure | {"start": start, "end": start + len(shown)})
+        if hidden:
+            placed[-1]["hidden"] = True
         written += shown
         if copied := COPIED_MARK.match(text, position):
             position = copied.end()

@@ -34,7 +34,7 @@ def evidence_from(question: str, executions: Sequence[Execution]) -> Evidence:
 def session_evidence(session_id: UUID) -> Evidence:
     turns = Turn.objects.filter(session=session_id).exclude(status=TurnStatus.QUEUED)
     said = turns.order_by("-number").values_list("question", "figures")[:REMEMBERED_TURNS]
-    calls = Execution.objects.filter(thread=session_id, parent=None).defer("references", "card")
+    calls = Execution.objects.filter(thread=session_id, batch=None).defer("references", "card")
     questions = "\n\n".join(question for question, _figures in said)[:REMEMBERED_WORDS]
     latest = calls.order_by("-created_at", "-position")[:REMEMBERED_CALLS]
     evidence = evidence_from(questions, list(latest))

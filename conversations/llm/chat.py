@@ -5,13 +5,13 @@ from typing import Any
 
 from conversations.llm.errors import from_provider
 from conversations.llm.reading import Reader, replayable
-from conversations.llm.values import Call, Json, Listener, Message, Reply, ToolSpec
+from conversations.llm.values import Call, ChatMessage, Json, Listener, Reply, ToolSpec
 
 PATH = "/chat/completions"
 STANDARD_CALL_FIELDS = {"index", "id", "type", "function"}
 
 
-def request_body(model: str, messages: Sequence[Message], tools: Sequence[ToolSpec]) -> Json:
+def request_body(model: str, messages: Sequence[ChatMessage], tools: Sequence[ToolSpec]) -> Json:
     wire = [_wire(message) for message in messages]
     # DeepSeek wants the key on every assistant message, even those that it did not write.
     if "deepseek" in model.lower() or any("reasoning_content" in message for message in wire):
@@ -24,7 +24,7 @@ def request_body(model: str, messages: Sequence[Message], tools: Sequence[ToolSp
     return body | {"messages": wire}
 
 
-def _wire(message: Message) -> Json:
+def _wire(message: ChatMessage) -> Json:
     wire: Json = {"role": message.role, "content": message.content}
     wire |= message.vendor.get("chat", {})
     if message.role == "tool":

@@ -15,7 +15,7 @@ import httpx2
 from conversations.llm import chat, responses
 from conversations.llm.errors import ModelError, from_provider
 from conversations.llm.reading import Reader
-from conversations.llm.values import Endpoint, Json, Listener, Message, Piece, Reply, ToolSpec
+from conversations.llm.values import ChatMessage, Endpoint, Json, Listener, Piece, Reply, ToolSpec
 
 if TYPE_CHECKING:  # it takes as long to import as all the rest, and most commands ask no model
     from openai import AsyncOpenAI
@@ -29,7 +29,7 @@ _clients = WeakKeyDictionary()
 
 
 def request_body(
-    endpoint: Endpoint, messages: Sequence[Message], tools: Sequence[ToolSpec] = ()
+    endpoint: Endpoint, messages: Sequence[ChatMessage], tools: Sequence[ToolSpec] = ()
 ) -> Json:
     api = responses if endpoint.api == "responses" else chat
     return {**endpoint.options, **api.request_body(endpoint.model, messages, tools)}

@@ -4,21 +4,21 @@ from collections.abc import Iterator, Sequence
 
 from conversations.llm.errors import from_provider
 from conversations.llm.reading import Reader, replayable
-from conversations.llm.values import Call, Json, Message, ToolSpec
+from conversations.llm.values import Call, ChatMessage, Json, ToolSpec
 
 PATH = "/responses"
 TEXT_EVENTS = {"response.output_text.delta", "response.refusal.delta"}
 THINKING_EVENTS = {"response.reasoning_summary_text.delta", "response.reasoning_text.delta"}
 
 
-def request_body(model: str, messages: Sequence[Message], tools: Sequence[ToolSpec]) -> Json:
+def request_body(model: str, messages: Sequence[ChatMessage], tools: Sequence[ToolSpec]) -> Json:
     body: Json = {"model": model, "stream": True, "store": False}
     if tools:
         body["tools"] = [{"type": "function", **tool._asdict(), "strict": False} for tool in tools]
     return body | {"input": [item for message in messages for item in _items(message)]}
 
 
-def _items(message: Message) -> Iterator[Json]:
+def _items(message: ChatMessage) -> Iterator[Json]:
     if message.role == "tool":
         yield {
             "type": "function_call_output",

@@ -34,7 +34,7 @@ class Call:
 
 
 @dataclass
-class Message:
+class ChatMessage:
     role: str  # system, user, assistant or tool
     content: str
     calls: list[Call] = field(default_factory=list)
@@ -73,3 +73,8 @@ class Reply:
             usage.get("prompt_tokens") or usage.get("input_tokens") or 0,
             usage.get("completion_tokens") or usage.get("output_tokens") or 0,
         )
+
+
+def estimate_tokens(text: str) -> int:
+    """On the high side for English; about one per character for Chinese."""
+    return len(text.encode()) // 3 + 4

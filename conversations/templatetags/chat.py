@@ -9,10 +9,12 @@ from django.utils import formats, timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from conversations.presenting import TurnView
 from conversations.rendering.markdown import render
 from conversations.surfaces.page.cards import card_for
 from conversations.surfaces.page.parts import Json
 from conversations.surfaces.page.sidebar import sidebar_for
+from tools.presenting import ExecutionView
 from tools.toolbox import toolbox_for
 
 register = template.Library()
@@ -32,7 +34,7 @@ def sidebar(context: Any) -> Json:
 
 
 @register.simple_tag(takes_context=True, name="card_for")
-def card(context: Any, execution: Json) -> Json:
+def card(context: Any, execution: ExecutionView) -> Json:
     shared = context.render_context.dicts[0]  # one look-up for all the cards of a page
     if "toolbox" not in shared:
         shared["toolbox"] = toolbox_for(context["user"].pk)
@@ -40,7 +42,7 @@ def card(context: Any, execution: Json) -> Json:
 
 
 @register.filter
-def was_withdrawn(turn: Json) -> bool:
+def was_withdrawn(turn: TurnView) -> bool:
     """Its card says so, and a retry would only bring back what the user has moved on from."""
     codes = [call["error"]["code"] for call in turn["executions"] if call["error"]]
     return turn["status"] == "stopped" and "withdrawn" in codes

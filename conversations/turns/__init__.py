@@ -1,7 +1,9 @@
-"""A turn as a resumable state machine.
+"""A turn as a resumable state machine. It knows nothing of prompts, or of who is watching.
 
-queue        whose turn it is: claims, wake-ups and the sweeper
 driver       holds the lease, watches for Stop and ends the turn
-loop         the agent loop
 transcript   the turn's rows, and every write to them
+draft        coalesces the model's pieces into events
+queue        whose turn it is: claims and the sweeper
+dispatcher   which process drives a turn, and how Stop reaches it
+events, bus  what watchers are told, and how it travels between processes
 """

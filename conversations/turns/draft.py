@@ -5,7 +5,8 @@ from typing import Any
 
 from conversations.llm import Piece
 from conversations.models import Turn
-from conversations.surfaces.socket.hub import hub
+from conversations.turns.bus import bus
+from conversations.turns.events import DraftGrew, DraftKind
 from conversations.turns.transcript import milliseconds_since_asked
 from tools.common.values import storable
 
@@ -18,8 +19,8 @@ class Draft:
         self.turn = turn
         self.epoch = turn.epoch
         self.first_response_ms = turn.first_response_ms
-        self.published = {"thinking": turn.thinking, "text": turn.answer}
-        self.pending: dict[str, list[str]] = {"thinking": [], "text": []}
+        self.published: dict[DraftKind, str] = {"thinking": turn.thinking, "text": turn.answer}
+        self.pending: dict[DraftKind, list[str]] = {"thinking": [], "text": []}
         self.earlier_thinking = turn.thinking
         self.timer: asyncio.TimerHandle | None = None
 
@@ -80,6 +81,7 @@ class Draft:
             if before[kind]:
                 self._publish(kind, 0, self.published[kind])
 
-    def _publish(self, kind: str, offset: int, text: str) -> None:
-        event = {"type": kind, "turn": str(self.turn.pk), "epoch": self.epoch}
-        hub.publish(self.turn.session_id, event | {"offset": offset, "text": text})
+    def _publish(self, kind: DraftKind, offset: int, text: str) -> None:
+        turn = self.turn
+        event = DraftGrew(type=kind, turn=str(turn.pk), epoch=self.epoch, offset=offset, text=text)
+        bus.publish(turn.session_id, event)

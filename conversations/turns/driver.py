@@ -1,26 +1,22 @@
 """Drives one turn under its lease: keeps it alive, watches for Stop, and always ends it."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
+from typing import Protocol
 from uuid import UUID
 
 import structlog
 from django.utils.translation import gettext as _
 
-from conversations import llm
-from conversations.agent import summaries
-from conversations.agent.context import Context
-from conversations.agent.loop import Loop
-from conversations.model_errors import explain
 from conversations.models import Turn, TurnStatus
-from conversations.surfaces.socket.hub import hub
 from conversations.turns import queue
+from conversations.turns.dispatcher import dispatcher
 from conversations.turns.draft import Draft
 from conversations.turns.transcript import Interrupted, Transcript
 from tools.common.errors import Problem
 from tools.common.threads import in_database
-from tools.common.users import acting_as
-from tools.executor import runner
+from tools.common.users import User, acting_as
 from tools.executor.transitions import renewal_seconds
 
 log = structlog.get_logger()
@@ -28,50 +24,63 @@ log = structlog.get_logger()
 MAX_TAKEOVERS = 5  # a turn that keeps killing its driver must end
 
 
-async def drive(session_id: UUID, new: Turn | None = None) -> None:
-    """Drive a turn that was stored with our lease, or else the session's next, if it is free."""
-    if started := await in_database(_start, session_id, new):
-        transcript, context = started
+class Agent(Protocol):
+    """What works on a turn. It writes through the transcript and the draft that it was given."""
+
+    user: User
+
+    async def run(self) -> None:
+        """Until the turn is completed or parked. A Problem fails the turn."""
+
+    async def after_answer(self) -> None:
+        """Side jobs. They must leave the turn closed."""
+
+    def abandon(self) -> None:
+        """After `run` has failed or was cancelled: store or release what it still held."""
+
+
+MakeAgent = Callable[[Transcript, Draft], Agent]
+
+
+async def drive(make_agent: MakeAgent, session_id: UUID, new: Turn | None) -> None:
+    if started := await in_database(_start, make_agent, session_id, new):
+        agent, transcript, draft = started
         queue.driven_turn.set(transcript.turn.pk)
         with (
             structlog.contextvars.bound_contextvars(trace_id=transcript.turn.trace_id),
-            acting_as(context.user),
+            acting_as(agent.user),
         ):
-            await _drive(Loop(transcript, context, Draft(transcript.turn)))
+            await _drive(agent, transcript, draft)
 
 
-def _start(session_id: UUID, new: Turn | None) -> tuple[Transcript, Context] | None:
+def _start(
+    make_agent: MakeAgent, session_id: UUID, new: Turn | None
+) -> tuple[Agent, Transcript, Draft] | None:
     if not (turn := new or queue.claim_next(session_id)):
         return None
-    transcript = Transcript(new, [], {}) if new else Transcript.load(turn)
+    transcript, draft = Transcript(new, [], {}) if new else Transcript.load(turn), Draft(turn)
     try:
         if turn.stop_requested:
             raise Interrupted
         if turn.takeovers > MAX_TAKEOVERS:
             raise Problem("interrupted", _("The server kept failing on this turn. Tell an admin."))
-        context = Context.load(turn)
-        if not transcript.messages:
-            transcript.open(context.user, context.system)
+        return make_agent(transcript, draft), transcript, draft
     except Interrupted:
         transcript.end(TurnStatus.STOPPED, turn.answer)
     except Problem as problem:
         transcript.end(TurnStatus.FAILED, "", problem.as_dict())
-    else:
-        return transcript, context
     return None
 
 
-async def _drive(loop: Loop) -> None:
-    work = asyncio.create_task(loop.run())
+async def _drive(agent: Agent, transcript: Transcript, draft: Draft) -> None:
+    turn, work = transcript.turn, asyncio.create_task(agent.run())
     status, error = TurnStatus.FAILED, None
     try:
-        with hub.driving(loop.turn.pk) as interrupt:
-            await _keep_alive(loop, work, interrupt)
+        with dispatcher.driving(turn.pk) as interrupt:
+            await _keep_alive(transcript, draft, work, interrupt)
         work.result()
     except Interrupted:
         status = TurnStatus.STOPPED
-    except llm.ModelError as failure:
-        error = explain(failure).as_dict()
     except Problem as problem:
         error = problem.as_dict()
     except Exception:
@@ -79,24 +88,24 @@ async def _drive(loop: Loop) -> None:
         detail = _("Something went wrong on our side. Retry; if it happens again, tell an admin.")
         error = Problem("internal_error", detail).as_dict()
     else:
-        if loop.turn.status == TurnStatus.COMPLETED:
-            await summaries.after_answer(loop)
+        if turn.status == TurnStatus.COMPLETED:
+            await agent.after_answer()
         return
     finally:
         work.cancel()  # closes the model's connection and cancels running tools
         await asyncio.gather(work, return_exceptions=True)
-        loop.draft.flush()
-    draft = loop.draft.fields()
-    for claim in loop.claims.values():
-        await in_database(runner.release, claim)
-    await in_database(loop.recorder.save)
-    await in_database(loop.transcript.end, status, draft.pop("answer"), error, **draft)
+        draft.flush()
+    fields = draft.fields()
+    await in_database(agent.abandon)
+    await in_database(transcript.end, status, fields.pop("answer"), error, **fields)
     log.info("turn ended", status=status, error=error and error["code"])
-    if loop.turn.status == TurnStatus.COMPLETED:  # Stop came just too late
-        await in_database(loop.transcript.close, [])
+    if turn.status == TurnStatus.COMPLETED:  # Stop came just too late
+        await in_database(transcript.close, [])
 
 
-async def _keep_alive(loop: Loop, work: asyncio.Task[None], interrupt: asyncio.Event) -> None:
+async def _keep_alive(
+    transcript: Transcript, draft: Draft, work: asyncio.Task[None], interrupt: asyncio.Event
+) -> None:
     """Until the work ends: save the draft and renew the lease, which also notices Stop."""
     work.add_done_callback(lambda _: interrupt.set())
     while True:
@@ -107,6 +116,6 @@ async def _keep_alive(loop: Loop, work: asyncio.Task[None], interrupt: asyncio.E
             return
         if interrupt.is_set():
             raise Interrupted
-        loop.draft.publish_whole()
-        if not await in_database(loop.transcript.save_draft, **loop.draft.fields()):
+        draft.publish_whole()
+        if not await in_database(transcript.save_draft, **draft.fields()):
             raise Interrupted

@@ -1,9 +1,8 @@
-"""Whose turn it is: claims, wake-ups and the sweeper."""
+"""Whose turn it is: claims, announcements and the sweeper."""
 
 from collections.abc import Sequence
 from contextvars import ContextVar
 from copy import copy
-from functools import partial
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -14,11 +13,11 @@ from django.utils import timezone
 
 from conversations.models import Session, Turn, TurnStatus
 from conversations.presenting import present_turn, reveal_turn
-from conversations.surfaces.socket.hub import hub
-from tools.executor.transitions import enqueue, lease_end
-from tools.masking import vault
+from conversations.turns.bus import bus
+from conversations.turns.dispatcher import dispatcher
+from tools.executor.transitions import lease_end
 from tools.models import OPEN, Execution
-from tools.presenting import present_execution
+from tools.presenting import execution_for
 
 turn_changed = Signal()  # with `turn`, after the commit: asked, parked, ended, closed or retried
 
@@ -39,33 +38,23 @@ def move(turn: Turn, condition: Q, **changes: Any) -> bool:
 def announce(turn: Turn, executions: Sequence[Execution] | None = None) -> None:
     def send() -> None:
         state = reveal_turn(present_turn(turn, executions), turn.user_id)
-        hub.publish(turn.session_id, {"type": "turn", "turn": state["id"], "state": state})
+        bus.publish(turn.session_id, {"type": "turn", "turn": state["id"], "state": state})
         turn_changed.send_robust(Turn, turn=turn)
 
     transaction.on_commit(send, robust=True)
 
 
-def wake(turn: Turn) -> None:
-    """Have somebody drive the session's next turn: a web process for chat, else a worker."""
-    if hub.serving and not turn.unattended:
-        transaction.on_commit(partial(hub.drive, turn.session_id))
-    else:
-        # A web process streams best, and notices a queued question within the head start.
-        head_start = None if turn.unattended else 1
-        enqueue("conversations.tasks.drive", turn.session_id, queue="turns", countdown=head_start)
-
-
 def enter(turn: Turn, *, session_is_idle: bool) -> None:
     """Store a new turn and have it driven. A web process that can start at once leases it now."""
-    at_once = session_is_idle and hub.serving and not turn.unattended
+    at_once = session_is_idle and dispatcher.drives_here(turn)
     for field, value in _leased(turn).items() if at_once else ():
         setattr(turn, field, value)
     turn.save(force_insert=True)
     announce(turn, executions=[])
     if at_once:
-        transaction.on_commit(partial(hub.drive, turn.session_id, copy(turn)))
+        dispatcher.begin(copy(turn))
     else:
-        wake(turn)
+        dispatcher.wake(turn)
 
 
 def _leased(turn: Turn) -> dict[str, Any]:
@@ -96,25 +85,25 @@ def claim_next(session_id: UUID) -> Turn | None:
 def advance(session_id: UUID) -> None:
     """Requeue the parked turns whose calls have all ended, and wake whichever turn is next."""
     turns = Turn.objects.filter(session=session_id, closed=False, status__in=["queued", "waiting"])
-    idle = list(turns.only("session", "status", "unattended").order_by("number"))
+    idle = list(turns.only("session", "status", "origin").order_by("number"))
     for turn in idle:
         if turn.status == TurnStatus.WAITING:
             move(turn, _done_waiting(), status=TurnStatus.QUEUED)
     if following := next((turn for turn in idle if turn.status == TurnStatus.QUEUED), None):
-        wake(following)
+        dispatcher.wake(following)
 
 
 def _done_waiting() -> Q:
-    open_calls = Execution.objects.filter(scope=OuterRef("pk"), parent=None, status__in=OPEN)
+    open_calls = Execution.objects.filter(scope=OuterRef("pk"), batch=None, status__in=OPEN)
     return Q(~Exists(open_calls), status=TurnStatus.WAITING)
 
 
 def follow_execution(execution: Execution, **_: Any) -> None:
     """Show each change on the page, and wake the turn that was waiting for it."""
-    if execution.parent_id:
+    if execution.batch_id:
         return
-    state = vault.reveal(present_execution(execution), owner_id=execution.user_id)
-    hub.publish(execution.thread, {"type": "tool", "turn": str(execution.scope), "state": state})
+    state = execution_for(None, execution)
+    bus.publish(execution.thread, {"type": "tool", "turn": str(execution.scope), "state": state})
     if driven_turn.get() != execution.scope:  # a driver looks after its own turn
         Turn.objects.filter(pk=execution.scope).update(changed_at=timezone.now())
         if not execution.is_open:

@@ -16,6 +16,7 @@ from conversations import figures, llm
 from conversations.models import Message, Role, Session, Turn, TurnStatus
 from conversations.references import collect_references
 from conversations.turns import queue
+from tools.common.errors import ErrorView
 from tools.common.users import User
 from tools.executor import admission
 from tools.executor.outcomes import tool_message
@@ -47,7 +48,7 @@ class Transcript:
         return transcript
 
     def reload_executions(self) -> None:
-        rows = Execution.objects.filter(scope=self.turn.pk, parent=None)
+        rows = Execution.objects.filter(scope=self.turn.pk, batch=None)
         self.executions = {row.pk: row for row in rows.order_by("created_at", "position")}
 
     @property
@@ -135,7 +136,7 @@ class Transcript:
         self,
         status: TurnStatus,
         partial_text: str,
-        error: dict[str, str] | None = None,
+        error: ErrorView | None = None,
         **draft: Any,
     ) -> None:
         """Stop or fail, keeping the text so far and leaving no finished call unanswered."""
@@ -162,7 +163,7 @@ class Transcript:
         }
 
     def _ended(self, executions: list[Execution] | None = None) -> None:
-        if self.turn.unattended:
+        if not self.turn.attended:
             Session.objects.filter(pk=self.turn.session_id).update(unread=True)
         queue.announce(self.turn, executions)
         # After the commit, or a question asked meanwhile would find us still running, unseen.

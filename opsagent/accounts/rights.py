@@ -8,8 +8,8 @@ from conversations.limits import tokens_today
 from opsagent.accounts.models import User
 from tools.connectors.sql.rights import Catalog, Readable, catalogs_for
 from tools.delivery.models import Target
-from tools.registry import Approval
 from tools.toolbox import toolbox_for
+from tools.traits import Approval
 
 
 def rights_of(user: User) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from django.dispatch import receiver
 from django.http import HttpRequest, parse_cookie
 from django.http.request import split_domain_port, validate_host
 
-from conversations.surfaces.socket.hub import hub
+from conversations.turns.bus import bus
 from opsagent.accounts.authentication import user_with_token
 from opsagent.accounts.models import Token, User
 
@@ -66,4 +66,4 @@ def close_sockets_that_lost_access(instance: User | Token | Session, **kwargs: A
     else:
         user_id = instance.user_id if isinstance(instance, Token) else instance.pk
     if user_id and not kwargs.get("created"):
-        transaction.on_commit(partial(hub.recheck, int(user_id)))
+        transaction.on_commit(lambda: bus.broadcast({"type": "access", "user": int(user_id)}))

@@ -13,7 +13,7 @@ from opsagent.demo import shop
 from tools.connectors.sql import discovery
 from tools.connectors.sql.models import Column, Source, Table
 from tools.models import ToolPolicy
-from tools.registry import Approval
+from tools.traits import Approval
 
 SOURCE = "sample_shop"
 OPERATORS, APPROVERS, CHINA_DESK = "Demo operators", "Demo approvers", "Demo China desk"

@@ -9,7 +9,7 @@ from dataclasses import replace
 from django.conf import settings
 
 from conversations import llm
-from conversations.audit import model_calls
+from conversations.agent.profile import chat_profile
 from conversations.llm.values import Listener
 from conversations.model_errors import explain
 from opsagent.doctor.findings import Finding
@@ -19,7 +19,7 @@ STOCK = llm.ToolSpec(
     "Units in stock for one product code.",
     {"type": "object", "properties": {"code": {"type": "string"}}, "required": ["code"]},
 )
-SYSTEM = llm.Message("system", "You are an operations assistant. Use a tool for any figure.")
+SYSTEM = llm.ChatMessage("system", "You are an operations assistant. Use a tool for any figure.")
 UNITS = "731"
 
 CHECK_ADDRESS = "Check OPENAI_BASE_URL (it usually ends in /v1) and that the server is running."
@@ -42,19 +42,19 @@ def check_model() -> Iterator[Finding]:
             yield trial(subject)
         if settings.LIGHT_MODEL != settings.MODEL:
             subject = "light model"
-            _ask([llm.Message("user", "Say OK.")], [], light=True)
+            _ask([llm.ChatMessage("user", "Say OK.")], [], light=True)
             yield Finding("ok", subject, f"{settings.LIGHT_MODEL} answers.")
     except llm.ModelError as error:
         remedy = REMEDIES.get(error.code, STRONGER_MODEL)
         if subject == "light model":
             remedy = "Correct OPSAGENT_LIGHT_MODEL, or unset it."
-        yield Finding("FAIL", subject, explain(error).detail, remedy)
+        yield Finding("FAIL", subject, explain(error, chat_profile().endpoint).detail, remedy)
 
 
 def _streaming(subject: str) -> Finding:
     pieces: list[llm.Piece] = []
     started = time.monotonic()
-    _ask([llm.Message("user", "Count from one to ten, in words.")], [], pieces.append)
+    _ask([llm.ChatMessage("user", "Count from one to ten, in words.")], [], pieces.append)
     count, seconds = sum(bool(piece.text) for piece in pieces), time.monotonic() - started
     if count > 1:
         return Finding("ok", subject, f"{settings.MODEL} sent {count} pieces in {seconds:.1f} s.")
@@ -63,7 +63,7 @@ def _streaming(subject: str) -> Finding:
 
 
 def _arguments(subject: str) -> Finding:
-    reply = _ask([llm.Message("user", "How many units of product K-7 are in stock?")], [STOCK])
+    reply = _ask([llm.ChatMessage("user", "How many units of product K-7 are in stock?")], [STOCK])
     if _codes(reply) == ["K-7"]:
         return Finding("ok", subject, "It called the tool with valid arguments.")
     made = ", ".join(f"{call.name}({call.arguments})" for call in reply.calls) or "no call"
@@ -72,7 +72,7 @@ def _arguments(subject: str) -> Finding:
 
 def _parallel_calls(subject: str) -> Finding:
     question = "Look up the stock of product K-7 and of product M-2, both at once."
-    if _codes(_ask([llm.Message("user", question)], [STOCK])) == ["K-7", "M-2"]:
+    if _codes(_ask([llm.ChatMessage("user", question)], [STOCK])) == ["K-7", "M-2"]:
         return Finding("ok", subject, "It made two calls in one round.")
     remedy = "It will work, in more rounds. Raise OPSAGENT_MAX_ROUNDS or choose a stronger model."
     return Finding("warn", subject, "It did not make two calls in one round.", remedy)
@@ -80,11 +80,11 @@ def _parallel_calls(subject: str) -> Finding:
 
 def _use_of_a_result(subject: str) -> Finding:
     # The model's own call, because some providers refuse one that lacks their signature.
-    question = llm.Message("user", "How many units of product K-7 are in stock?")
+    question = llm.ChatMessage("user", "How many units of product K-7 are in stock?")
     first = _ask([question], [STOCK])
     llm.give_usable_ids(first.calls, set())
-    results = [llm.Message("tool", f'{{"units":{UNITS}}}', call_id=c.id) for c in first.calls]
-    made = llm.Message("assistant", first.text, first.calls, vendor=first.vendor)
+    results = [llm.ChatMessage("tool", f'{{"units":{UNITS}}}', call_id=c.id) for c in first.calls]
+    made = llm.ChatMessage("assistant", first.text, first.calls, vendor=first.vendor)
     if _codes(first) and UNITS in _ask([question, made, *results], [STOCK]).text:
         return Finding("ok", subject, "It answered with the tool's figure.")
     return Finding("FAIL", subject, "It did not answer with the tool's figure.", STRONGER_MODEL)
@@ -107,12 +107,13 @@ def _codes(reply: llm.Reply) -> list[str]:
 
 
 def _ask(
-    messages: list[llm.Message],
+    messages: list[llm.ChatMessage],
     tools: list[llm.ToolSpec],
     listener: Listener = lambda _: None,
     *,
     light: bool = False,
 ) -> llm.Reply:
-    endpoint = replace(model_calls.endpoint(light=light), attempts=2)
+    profile = chat_profile()
+    endpoint = replace(profile.light_endpoint if light else profile.endpoint, attempts=2)
     body = llm.request_body(endpoint, [SYSTEM, *messages], tools)
     return llm.run(llm.complete(endpoint, body, listener))

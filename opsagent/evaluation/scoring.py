@@ -6,8 +6,8 @@ from uuid import uuid4
 from django.db.models import F, Sum
 
 from conversations import actions, llm
-from conversations.models import Session, Turn, TurnStatus
-from opsagent.evaluation.guard import CLIENT_ID
+from conversations.agent.profile import EVALUATING
+from conversations.models import Origin, Session, Turn, TurnStatus
 from opsagent.evaluation.matching import Table, matches, table_of
 from opsagent.evaluation.questions import Question
 from opsagent.terminal import answer_here
@@ -69,7 +69,7 @@ def score(user: User, question: Question, *, name_source: bool) -> Score:
 
 def _ask(user: User, text: str) -> Turn:
     session = actions.start_session(user, "Evaluation")
-    turn = actions.ask(user, session.pk, text, CLIENT_ID)
+    turn = actions.ask(user, session.pk, text, origin=Origin.EVALUATION)
     Session.objects.filter(pk=session.pk).update(archived=True)  # out of the user's sidebar
     if answer_here(turn):  # a read that needs approval, which nobody is here to give
         actions.stop(turn)
@@ -79,7 +79,7 @@ def _ask(user: User, text: str) -> Turn:
 
 def _gold_tables(user: User, question: Question) -> list[Table]:
     """Through `run_sql` itself, so that gold SQL has the user's rights and cannot write either."""
-    caller = admission.Caller(toolbox_for(user.pk), uuid4().hex, uuid4(), uuid4())
+    caller = admission.Caller(toolbox_for(user.pk), uuid4().hex, uuid4(), uuid4(), EVALUATING)
     tables, fault = [], ""
     for place, sql in enumerate(question.gold_sql):
         arguments = to_json({"source": question.database, "sql": sql})

@@ -63,7 +63,7 @@ def _rounds(now: datetime) -> Iterator[Finding]:
 def _unknown_outcomes() -> Iterator[Finding]:
     """The rows of one batch are one incident."""
     unknown = Execution.objects.filter(status=Status.UNKNOWN, duplicate_of=None)
-    rows = unknown.values_list("pk", "parent", "tool", "username")
-    subjects = {str(parent or pk): {"tool": tool, "user": user} for pk, parent, tool, user in rows}
+    rows = unknown.values_list("pk", "batch", "tool", "username")
+    subjects = {str(batch or pk): {"tool": tool, "user": user} for pk, batch, tool, user in rows}
     for subject, facts in subjects.items():
         yield Incident.Kind.UNKNOWN, subject, facts

@@ -112,7 +112,7 @@ def hour_of(moment: datetime) -> datetime:
 
 def queue_depths() -> dict[str, int]:
     """From rows, not the broker, which may hold a message twice or not at all."""
-    calls = Execution.objects.filter(status=Status.QUEUED, duplicate_of=None, parent=None)
+    calls = Execution.objects.filter(status=Status.QUEUED, duplicate_of=None, batch=None)
     turns = Turn.objects.filter(closed=False, status="queued")
     return {"tools": calls.count(), "turns": turns.count()}
 

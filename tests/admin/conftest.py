@@ -2,9 +2,14 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from django.contrib.contenttypes.models import ContentType
 from django.core.management import call_command
 
+from conversations.models import Notice, Turn
 from opsagent.monitoring import auditors
+from scheduling.models import Schedule
+from tests.admin.records import one_of_each
+from tests.support.chat import call_tool
 from tests.support.model import calls, says
 from tools.connectors.sql.models import Source
 
@@ -41,3 +46,31 @@ def shop(ops, tmp_path):
         """)
     call_command("add_source", "shop", f"sqlite:///{tmp_path}/shop.db", "--group", "ops")
     return Source.objects.get()
+
+
+@pytest.fixture
+def names(shop, chat, user, model, receiver):
+    """The owner's objects, each in a state in which the owner's request succeeds."""
+    one_of_each()
+    shop.saved_queries.create(name="orders", title="Orders", sql="SELECT id FROM orders")
+    model.script(calls("run_sql", sql="SELECT 'n' || id AS n, total FROM orders"), says("Some."))
+    [query] = chat.send()["executions"]
+    source = {"execution_id": query["execution_id"], "result_id": query["result_id"]}
+    figure = {"text": "10", "supported": True, "source": source | {"row": 0, "column": "total"}}
+    figure |= {"start": 0, "end": 2}
+    Turn.objects.filter(user=user).update(status="failed", answer="10", figures=[figure])
+    receiver.reply = lambda received: None
+    plan = {"name": "Daily", "prompt": "Orders?", "cron": "0 9 * * *", "timezone": "UTC"}
+    each_row = {"tool": "refund", "arguments": {"url": receiver.url, "order": {"column": "n"}}}
+    return {
+        "owner": user.pk,
+        "session": chat.session.pk,
+        "session_type": ContentType.objects.get_for_model(chat.session).pk,
+        "turn": chat.turn.pk,
+        "result": query["result_id"],
+        "card": call_tool(user, "for_each_row", result_id=query["result_id"], **each_row).pk,
+        "unknown": call_tool(user, "refund", approve=True, url=receiver.url, order="A").pk,
+        "notice": Notice.objects.create(user=user, key="hello", text="Hello.").pk,
+        "schedule": Schedule.objects.create(user=user, **plan).pk,
+        "users": "app_label=accounts&model_name=token&field_name=user",
+    }

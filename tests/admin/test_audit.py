@@ -142,7 +142,7 @@ def test_filters_and_ids_find_the_turn(login, auditor, refunded, make_user, mode
     assert listed(client, Turn, status__exact="failed") == []
     assert listed(client, Turn, created_at__year=2001) == []
     assert listed(client, Execution, username="li") == []
-    assert listed(client, Execution, parent=execution.pk) == []
+    assert listed(client, Execution, batch=execution.pk) == []
 
 
 def test_export_keeps_text_as_text(login, auditor, chat, model):

@@ -31,11 +31,11 @@ def test_daily_tokens_include_scheduled_and_light_calls(chat, model, settings):
     model.respond = lambda request: says("Hello.")
     with time_machine.travel(datetime(2030, 5, 1, 15, tzinfo=UTC)):  # 23:00 for the user
         chat.send()  # a round, and follow-ups from the light model
-        chat.send(unattended=True)
+        chat.send(origin="schedule")
         assert limits.tokens_today(chat.user) == 330
-        for unattended in (False, True):
+        for origin in ("chat", "schedule"):
             with pytest.raises(Refusal, match="today's allowance"):
-                chat.send(unattended=unattended)
+                chat.send(origin=origin)
 
     with time_machine.travel(datetime(2030, 5, 1, 16, 1, tzinfo=UTC)):
         assert chat.send()["status"] == "completed"

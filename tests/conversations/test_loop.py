@@ -6,6 +6,7 @@ import pytest
 from django.utils import timezone
 
 from conversations import actions, llm
+from conversations.agent import loop
 from conversations.audit import model_calls
 from conversations.models import Fragment, Instruction, Turn
 from conversations.turns import driver, queue
@@ -187,7 +188,7 @@ def test_a_turn_that_keeps_killing_its_driver_ends(chat, user):
 def test_a_parked_turn_holds_nothing_and_stop_cancels_its_queued_tool(chat, model, user, receiver):
     model.script(calls("slow_fetch", url=receiver.url))
     chat.turn = actions.ask(user, chat.session.pk, "Hello")
-    llm.run(driver.drive(chat.session.pk))
+    llm.run(loop.drive(chat.session.pk))
     assert (chat.state()["status"], chat.turn.lease_token) == ("waiting", None)
 
     actions.stop(chat.turn)
@@ -205,7 +206,9 @@ def test_a_deactivated_users_queued_turn_ends(chat, user):
 
 
 def test_a_planned_call_needs_no_model(chat, model):
-    turn = chat.send("Time", planned_call={"tool": "current_time", "arguments": {}})
+    turn = chat.send(
+        "Time", origin="button", planned_call={"tool": "current_time", "arguments": {}}
+    )
     assert (turn["status"], turn["executions"][0]["status"]) == ("completed", "succeeded")
     assert model.requests == model.light_requests == []
 

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import settings as hypothesis
 from hypothesis import strategies as st
 
-from conversations import actions
-from conversations.agent import history, summaries
+from conversations import actions, llm
+from conversations.agent import summaries, titles
 from conversations.agent.context import WINDOW_MESSAGES
 from conversations.models import Session
 from tests.support.chat import Chat, call_tool
@@ -51,7 +51,7 @@ def test_a_long_session_stays_within_its_budget_at_a_constant_cost(chat, model, 
             summaries.summarise(chat.turn.pk)
 
     assert cost[500] == cost[30]
-    assert max(history.estimate_tokens(to_json(request)) for request in model.requests) < 6000
+    assert max(llm.estimate_tokens(to_json(request)) for request in model.requests) < 6000
     assert Session.objects.get().summarised_through > 490
 
 
@@ -94,7 +94,7 @@ def test_if_summarising_fails_the_window_alone_serves(chat, model):
 def test_an_unfinished_turn_is_neither_cut_nor_summarised(chat, model, receiver):
     model.script(calls("refund", url=receiver.url, order="A-77"))
     model.respond = lambda _: says("Ok")
-    chat.send("Scheduled", unattended=True)
+    chat.send("Scheduled", origin="schedule")
     for _ in range(12):
         chat.send()
         summaries.summarise(chat.turn.pk)
@@ -146,7 +146,7 @@ def test_no_history_is_ever_refused(model, user, settings, endings, context_toke
             actions.retry(user, chat.turn)
             chat.carry_on()
         else:
-            chat.send(ending, unattended=ending == "pending")
+            chat.send(ending, origin="schedule" if ending == "pending" else "chat")
         if ending == "stop":
             actions.stop(chat.turn)
         if ending == "summarise":
@@ -161,11 +161,11 @@ def test_no_history_is_ever_refused(model, user, settings, endings, context_toke
 def test_a_long_first_question_gets_a_title_unless_the_user_named_it(chat, model):
     model.respond, model.light = lambda _: says("Ok"), lambda _: says("“Late orders”")
     chat.send("Which of our orders have not been shipped for over two days?")
-    summaries.give_title(chat.turn.pk)
+    titles.give_title(chat.turn.pk)
     assert Session.objects.get().title == "Late orders"
 
     Session.objects.update(title="Mine")
-    summaries.give_title(chat.turn.pk)
+    titles.give_title(chat.turn.pk)
     assert Session.objects.get().title == "Mine"
 
 

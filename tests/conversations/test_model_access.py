@@ -8,14 +8,14 @@ from dataclasses import replace
 import pytest
 
 from conversations import llm
-from conversations.audit import model_calls
+from conversations.agent.profile import chat_profile
 from tests.support.model import DONE, Step, delta, ending, fails, says
 
-QUESTION = [llm.Message("user", "Hi")]
+QUESTION = [llm.ChatMessage("user", "Hi")]
 
 
 def complete(messages=QUESTION, tools=(), pieces=None, **options):
-    endpoint = replace(model_calls.endpoint(), **options)
+    endpoint = replace(chat_profile().endpoint, **options)
     listener = (pieces if pieces is not None else []).append
     return llm.run(llm.complete(endpoint, llm.request_body(endpoint, messages, tools), listener))
 
@@ -110,8 +110,8 @@ def test_missing_shared_recurring_and_long_ids_are_replaced():
 
 def replayed(model, reply):
     model.script(says("Ok"))
-    assistant = llm.Message("assistant", reply.text, reply.calls, vendor=reply.vendor)
-    answers = [llm.Message("tool", "3", call_id=call.id) for call in reply.calls]
+    assistant = llm.ChatMessage("assistant", reply.text, reply.calls, vendor=reply.vendor)
+    answers = [llm.ChatMessage("tool", "3", call_id=call.id) for call in reply.calls]
     complete([*QUESTION, assistant, *answers])
     return model.requests[-1]["messages"][1]
 
@@ -127,7 +127,7 @@ def test_reasoning_goes_back_under_its_own_name_even_when_empty(model, field, th
 
 def test_deepseek_gets_the_key_on_messages_that_it_did_not_write(model):
     model.script(says("Ok"))
-    complete([*QUESTION, llm.Message("assistant", "Hello"), *QUESTION], model="deepseek-chat")
+    complete([*QUESTION, llm.ChatMessage("assistant", "Hello"), *QUESTION], model="deepseek-chat")
     assert model.requests[0]["messages"][1]["reasoning_content"] == ""
 
 

@@ -170,7 +170,7 @@ def test_a_thousand_rows_whose_worker_is_killed_twice(cluster, user, model, rece
         cluster.restart()
 
     assert api.wait(turn, seconds=120)["status"] == "completed"
-    children = Execution.objects.filter(parent=batch)
+    children = Execution.objects.filter(batch=batch)
     status = {child.arguments["order"]: child.status for child in children}
     sent = [(sent.json["order"], sent.headers["idempotency-key"]) for sent in receiver.received]
     if tool == "keyed_refund":

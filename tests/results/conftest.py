@@ -1,14 +1,23 @@
+import sqlite3
+from contextlib import closing
 from uuid import uuid4
 
 import pytest
+from django.contrib.auth.models import Group
 
-from tools.masking import vault
+from tests.sql.shop import add_source
+from tools.connectors.sql.rights import catalogs_for
+from tools.context import Context
 from tools.models import Execution
-from tools.registry import Context
 from tools.results import store
 from tools.results.models import Column
 
-ORIGIN = "source:shop"
+
+@pytest.fixture
+def shop(tmp_path, ops):
+    with closing(sqlite3.connect(tmp_path / "shop.db")) as database:
+        database.execute("CREATE TABLE orders (id integer, amount real)")
+    return add_source(f"sqlite:///{tmp_path}/shop.db")
 
 
 @pytest.fixture
@@ -17,26 +26,25 @@ def context(user):
 
 
 @pytest.fixture
-def stored(context, monkeypatch):
-    """Store rows for `user`, who then has the result tools. "phone:PHONE" is a private column."""
-    monkeypatch.setattr(store, "producers", [lambda someone: someone == context.user])
-    monkeypatch.setattr(store, "access_rules", [])
+def stored(context, shop):
+    """Store rows as if `user` had read them from the shop. "phone:PHONE" is a private column."""
 
     def store_rows(names, rows, **options):
         parts = (name.partition(":") for name in names.split())
         columns = [Column(name, private=kind) for name, _, kind in parts]
-        options.setdefault("query", {"source": "shop", "sql": "SELECT …"})
-        return store.store_result(context, columns, rows, origin=ORIGIN, **options)
+        read = catalogs_for(context.user)["shop"].lineage({"orders": {"id", "amount"}})
+        options = {"query": {"source": "shop", "sql": "SELECT …"}, "inputs": [read]} | options
+        return store.store_result(context, columns, rows, **options)
 
     return store_rows
 
 
 @pytest.fixture
-def unmasked(monkeypatch):
-    """The users who may see the stored results' private values."""
-    users = []
-    monkeypatch.setattr(vault, "unmask_rules", [lambda user: [ORIGIN] if user in users else []])
-    return users
+def unmasking(shop):
+    """A group that sees the shop's private values."""
+    group = Group.objects.create(name="unmasking")
+    shop.grants.create(group=group, unmask=True)
+    return group
 
 
 @pytest.fixture

@@ -72,13 +72,13 @@ def test_a_pie_gathers_its_smallest_slices_and_keeps_the_total(stored, user):
     assert (len(chart.labels), chart.labels[-1], sum(chart.series[0][1])) == (10, "11 others", 210)
 
 
-def test_private_labels_and_values_follow_the_viewers_right(stored, api, user, unmasked):
+def test_private_labels_and_values_follow_the_viewers_right(stored, api, user, unmasking):
     result = stored("name:NAME orders pay:SALARY", [["张三", 2, 9000], ["李四", 1, 8000]])
     execution = chart_of(user, result, "bar", y="orders")
 
     assert words_in(api, execution).count("[NAME_") == 2
     assert chart_of(user, result, "bar", y=["pay"]).error["code"] == "cannot_draw"
-    unmasked.append(user)
+    user.groups.add(unmasking)
     assert "张三" in words_in(api, execution)
     assert "9,000" in words_in(api, chart_of(user, result, "bar", y=["pay"]))
 

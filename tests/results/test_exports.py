@@ -99,13 +99,13 @@ def test_an_empty_result_exports_its_header(stored, api):
     assert csv_rows(api.get(f"/api/results/{result.pk}/export.csv")) == [["id", "sku"]]
 
 
-def test_a_file_follows_the_rights_at_the_time_of_opening(stored, api, user, unmasked):
-    unmasked.append(user)
+def test_a_file_follows_the_rights_at_the_time_of_opening(stored, api, user, unmasking):
+    user.groups.add(unmasking)
     result = stored("name:NAME note", [["张三", "打 138 0013 8000"]])
     execution = call_tool(user, "export_result", result_id=str(result.pk), format="csv")
 
     assert csv_rows(api.get(execution.attachment["url"]))[1] == ["张三", "打 138 0013 8000"]
-    unmasked.clear()
+    user.groups.remove(unmasking)
     assert csv_rows(api.get(execution.attachment["url"]))[1] == ["[NAME]", "打 [PHONE]"]
 
 

@@ -16,10 +16,11 @@ from tools.common.fields import cipher
 from tools.executor.outcomes import MAX_OUTPUT_LENGTH
 from tools.masking import vault
 from tools.models import Placeholder
-from tools.results import store
+from tools.results import access, store
 from tools.results.models import Chunk, Result
 from tools.results.tasks import expire_results
 from tools.toolbox import toolbox_for
+from tools.traits import ToolProfile
 
 KEY = UUID("3f2b8c1e-9d4a-4b7e-8a6f-1c2d3e4f5a6b")
 EVERY_TYPE = [
@@ -137,8 +138,8 @@ def test_stop_ends_the_storing(stored, context):
         stored("n", ([n] for n in range(10**9)))
 
 
-def test_the_model_gets_no_private_value_even_for_a_user_who_may_see_them(stored, user, unmasked):
-    unmasked.append(user)
+def test_the_model_gets_no_private_value_even_for_a_user_who_may_see_them(stored, user, unmasking):
+    user.groups.add(unmasking)
     row = ["张三", 13800138000, "改送 139 0013 9000", {"address": "南京西路1号"}]
     result = stored("name:NAME phone:PHONE note extra", [row])
 
@@ -170,7 +171,7 @@ def test_results_expire(stored, user, settings):
     with time_machine.travel(timezone.now() + timedelta(days=settings.RESULT_DAYS, seconds=1)):
         new = stored("n", [[2]])
         with pytest.raises(Refusal, match="expired"):
-            store.open_result(user, old.pk)
+            access.open_result(user, old.pk)
         expire_results()
 
     assert [chunk.result for chunk in Chunk.objects.all()] == [new] == list(Result.objects.all())
@@ -178,9 +179,13 @@ def test_results_expire(stored, user, settings):
 
 def test_the_tools_are_only_for_users_who_can_have_results(stored, user, make_user):
     def names(someone):
-        return {tool.name for tool in toolbox_for(someone.pk).offer("")}
+        return {tool.name for tool in toolbox_for(someone.pk).offer("", ToolProfile())}
 
-    assert names(user) - names(make_user("lin")) >= {"read_result", "export_result", "draw_chart"}
+    assert names(user) - names(make_user("lin", groups=[])) >= {
+        "read_result",
+        "export_result",
+        "draw_chart",
+    }
 
 
 def test_admin_shows_the_query_but_no_rows(stored, make_user, login):

@@ -72,7 +72,9 @@ def test_a_bad_page_request_is_explained(stored, api, query):
     assert (reply.status_code, reply.json()["code"]) == (400, "invalid")
 
 
-def test_the_table_follows_the_unmask_right_and_secrets_show_to_nobody(stored, api, user, unmasked):
+def test_the_table_follows_the_unmask_right_and_secrets_show_to_nobody(
+    stored, api, user, unmasking
+):
     row = ["张三", "5f4dcc3b", "打13800138000，密码是Abc123", 6205500000000000004]
     result = stored("name:NAME hash:SECRET note card", [row])
     sorted_by_name = f"/api/results/{result.pk}/?sort=0"
@@ -83,7 +85,7 @@ def test_the_table_follows_the_unmask_right_and_secrets_show_to_nobody(stored, a
     assert len(vault.labels_in(masked)) == 3
     assert vault.resolve(user, masked) == real
     assert api.get(sorted_by_name).status_code == 403
-    unmasked.append(user)
+    user.groups.add(unmasking)
     assert api.get(sorted_by_name).json()["rows"] == [real]
     assert list(store.visible_rows(result, None)) == [
         ["[NAME]", "[SECRET]", "打[PHONE]，密码是[SECRET]", "[CARD]"]

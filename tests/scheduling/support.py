@@ -3,8 +3,8 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from conversations import llm
+from conversations.agent import loop
 from conversations.models import Notice, Turn
-from conversations.turns import driver
 from scheduling import runs, tasks
 from scheduling.models import Schedule
 from tests.support.chat import call_tool, run_queued
@@ -28,7 +28,7 @@ def work():
     while True:
         sessions = set(Turn.objects.filter(status="queued").values_list("session", flat=True))
         for session in sessions:
-            llm.run(driver.drive(session))
+            llm.run(loop.drive(session))
         ran = run_queued()
         runs.reconcile()
         if not (sessions or ran):

@@ -19,8 +19,8 @@ from tests.support.waiting import wait_for
 from tools.common.errors import ToolError
 from tools.connectors.sql import engines, running
 from tools.connectors.sql.rights import catalogs_for
+from tools.context import Context
 from tools.executor import runner
-from tools.registry import Context
 from tools.results import store
 from tools.results.models import Result
 

@@ -4,12 +4,14 @@ import json
 from uuid import uuid4
 
 from conversations import actions, llm
+from conversations.agent import loop
 from conversations.presenting import turns_for_owner
-from conversations.turns import driver, queue
+from conversations.turns import queue
+from tools.context import Context
 from tools.executor import admission, decisions, runner
 from tools.models import Execution, Status
-from tools.registry import Context
-from tools.results.models import Column
+from tools.results.access import OWN
+from tools.results.models import Column, Lineage
 from tools.results.store import store_result
 from tools.toolbox import toolbox_for
 
@@ -27,10 +29,10 @@ class Chat:
         return self.carry_on()
 
     def carry_on(self):
-        llm.run(driver.drive(self.session.pk))
+        llm.run(loop.drive(self.session.pk))
         while run_queued() or self.session.turns.filter(status="queued").exists():
             queue.advance(self.session.pk)
-            llm.run(driver.drive(self.session.pk))
+            llm.run(loop.drive(self.session.pk))
         return self.state()
 
     def state(self, turn=None):
@@ -45,7 +47,8 @@ class Chat:
 
 
 def run_queued():
-    queued = list(Execution.objects.filter(status=Status.QUEUED, duplicate_of=None, parent=None))
+    runnable = Execution.objects.filter(status__in=[Status.QUEUED, Status.DEFERRED])
+    queued = list(runnable.filter(duplicate_of=None, batch=None))
     for execution in queued:
         llm.run(runner.run(execution))
     return queued
@@ -59,6 +62,8 @@ def call_tool(user, tool, /, *, approve=False, thread=None, **arguments):
     if approve and execution.status == Status.AWAITING_APPROVAL:
         decisions.approve(user, execution)
     llm.run(runner.run(execution))
+    while execution.status == Status.DEFERRED:
+        llm.run(runner.run(execution))
     execution.refresh_from_db()
     return execution
 
@@ -67,4 +72,5 @@ def stored_result(user, names, rows):
     """The id of a Result with these rows, as if a query of the user's had returned them."""
     context = Context(call_tool(user, "current_time"), user)
     columns = [Column(name) for name in names]
-    return str(store_result(context, columns, rows, origin="tools", query={}).pk)
+    own = Lineage(kind=OWN, key=str(user.pk), origin="tools")
+    return str(store_result(context, columns, rows, inputs=[own], query={}).pk)

@@ -20,6 +20,7 @@ from tools.interceptors import Interceptor
 from tools.models import Execution
 from tools.signatures import Signature
 from tools.toolbox import toolbox_for
+from tools.traits import ToolProfile
 
 
 @pytest.fixture
@@ -64,7 +65,9 @@ def test_the_signature_gives_the_schema():
 
 def test_a_tool_is_denied_until_it_is_granted(make_user):
     outsider = make_user("outsider", groups=[Group.objects.create(name="sales")], is_superuser=True)
-    assert "echo" not in [tool.name for tool in toolbox_for(outsider.pk).offer("echo")]
+    assert "echo" not in [
+        tool.name for tool in toolbox_for(outsider.pk).offer("echo", ToolProfile())
+    ]
     assert call_tool(outsider, "echo", text="a").error["code"] == "not_permitted"
 
     call_command("set_tool", "echo", "--group", "sales")

@@ -1,5 +1,12 @@
 """Errors, split by who can act on them."""
 
+from typing_extensions import TypedDict
+
+
+class ErrorView(TypedDict):
+    code: str
+    detail: str
+
 
 class Problem(Exception):
     """A stable code for programs and a sentence that says what to do next."""
@@ -9,7 +16,7 @@ class Problem(Exception):
         self.code = code
         self.detail = str(detail)
 
-    def as_dict(self) -> dict[str, str]:
+    def as_dict(self) -> ErrorView:
         return {"code": self.code, "detail": self.detail}
 
 

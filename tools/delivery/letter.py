@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 
-from django.template.defaultfilters import linebreaks_filter
 from django.template.loader import render_to_string
+from django.utils.html import linebreaks
+from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
 
 from tools.common.values import UNVERIFIED, shorten
@@ -31,13 +31,17 @@ def blanked(text: str) -> str:
     return patterns.redact(vault.LABEL.sub(lambda label: f"{label[0].split('_')[0]}]", text))
 
 
+def paragraphs(text: str) -> str:
+    return mark_safe(linebreaks(text, autoescape=True))
+
+
 @dataclass
 class Letter:
     title: str
     text: str
     sender: str
     result: Result | None = None
-    as_html: Callable[[str], str] = partial(linebreaks_filter, autoescape=True)  # for `text`
+    as_html: Callable[[str], str] = paragraphs  # how `text` is shown in mail
     attached: bool = False
 
     def __post_init__(self) -> None:
@@ -101,7 +105,7 @@ class Letter:
 
     def _signature(self) -> str:
         words = _("Sent by %(user)s through opsagent")
-        if limits := self.result and self.result.query.get("row_limits"):
+        if limits := self.result and self.result.row_limits:
             words = _("Sent through opsagent by %(user)s, whose rights cover only %(limits)s")
         return _no_mentions(words % {"user": self.sender, "limits": limits})
 

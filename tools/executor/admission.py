@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
@@ -19,11 +19,14 @@ from tools import interceptors
 from tools.common.errors import Problem, ToolError
 from tools.common.users import acting_as
 from tools.common.values import map_strings, shorten, storable, to_json
+from tools.context import Context
 from tools.executor.transitions import SHARED_WITH_DUPLICATES, announce, dispatch, lease_end
 from tools.masking import vault
 from tools.models import Execution, Status
-from tools.registry import Approval, Arguments, Card, Context, Placeholders, Tool
+from tools.registry import Card, Tool
+from tools.shapes import AlreadyDone, Arguments
 from tools.toolbox import Toolbox
+from tools.traits import Approval, Placeholders, ToolProfile
 
 log = structlog.get_logger()
 
@@ -37,7 +40,7 @@ class Caller:
     trace_id: str
     scope: UUID
     thread: UUID
-    unattended: bool = False
+    profile: ToolProfile = field(default_factory=ToolProfile)
     as_of: datetime | None = None
 
 
@@ -83,16 +86,16 @@ def store(executions: Sequence[Execution]) -> list[Execution]:
     with transaction.atomic(savepoint=False):
         Execution.objects.bulk_create(executions, ignore_conflicts=True)
         stored = Execution.objects.in_bulk([execution.pk for execution in executions])
-        _set_off(stored.values())
+        _announce_and_dispatch(stored.values())
     return [stored[execution.pk] for execution in executions]
 
 
 def store_new(executions: Sequence[Execution]) -> None:
     """For a caller whose own transaction proves that the places are new."""
-    _set_off(Execution.objects.bulk_create(executions))
+    _announce_and_dispatch(Execution.objects.bulk_create(executions))
 
 
-def _set_off(executions: Iterable[Execution]) -> None:
+def _announce_and_dispatch(executions: Iterable[Execution]) -> None:
     for execution in executions:
         announce(execution)
         if is_runnable(execution) and execution.in_worker:
@@ -100,7 +103,8 @@ def _set_off(executions: Iterable[Execution]) -> None:
 
 
 def is_runnable(execution: Execution) -> bool:
-    return execution.status == Status.QUEUED and execution.duplicate_of_id is None
+    waits = execution.status in (Status.QUEUED, Status.DEFERRED)
+    return waits and execution.duplicate_of_id is None
 
 
 def new_execution(caller: Caller, place: str, tool: str) -> Execution:
@@ -111,7 +115,7 @@ def new_execution(caller: Caller, place: str, tool: str) -> Execution:
         trace_id=caller.trace_id,
         scope=caller.scope,
         thread=caller.thread,
-        unattended=caller.unattended,
+        profile_fields=asdict(caller.profile),
         as_of=caller.as_of,
         tool=storable(tool)[:64],
         status=Status.QUEUED,
@@ -124,7 +128,7 @@ def refuse(execution: Execution, caller: Caller, problem: Problem) -> None:
     execution.status = Status.FAILED
     execution.arguments = vault.mask(user, execution.arguments, vault.TOOL_OUTPUT)
     detail = vault.mask(user, shorten(storable(problem.detail), 2000), vault.TOOL_OUTPUT)
-    execution.error = {"code": problem.code, "detail": detail}
+    execution.error = Problem(problem.code, detail).as_dict()
     execution.finished_at = timezone.now()
     log.info(
         "tool refused",
@@ -141,7 +145,7 @@ def _admit(
     if request.refusal:
         raise request.refusal
     execution.arguments = parse(request.arguments)
-    tool = caller.toolbox.get(execution.tool, unattended=caller.unattended)
+    tool = caller.toolbox.get(execution.tool, caller.profile)
     context = Context(execution, caller.toolbox.user)
     check_arguments(context, tool)
     interceptors.before(context, tool)
@@ -149,8 +153,8 @@ def _admit(
     if execution.fingerprint and (first := _first_in_scope(execution, siblings)):
         execution.duplicate_of = first
         if not first.is_open:
-            for field in SHARED_WITH_DUPLICATES:
-                setattr(execution, field, getattr(first, field))
+            for name in SHARED_WITH_DUPLICATES:
+                setattr(execution, name, getattr(first, name))
         return
     if tool.runs_in_worker and _queue_is_full():
         raise ToolError("queue_full", "Too much slow work is waiting. Try again in a few minutes.")
@@ -161,7 +165,7 @@ def _admit(
     execution.governed_by = card.governed_by or tool.name
     if earlier := unacknowledged_repeat(execution):
         execution.card["already_done"] = already_done(earlier)
-        execution.approval = Approval.strictest(Approval(execution.approval), Approval.SELF)
+        execution.approval = Approval(execution.approval).for_repeat()
     if request.approved_by:
         execution.decided_by, execution.decided_at = request.approved_by, timezone.now()
     elif execution.approval != Approval.NONE:
@@ -202,7 +206,9 @@ def check_arguments(context: Context, tool: Tool) -> None:
 
 def arguments_for(context: Context, tool: Tool) -> Arguments:
     arguments = context.execution.arguments
-    return context.resolve(arguments) if tool.placeholders is Placeholders.RESOLVE else arguments
+    if tool.placeholders is Placeholders.RESOLVE:
+        return vault.resolve(context.user, arguments, context.resolved)
+    return arguments
 
 
 def fingerprint(tool: str, arguments: Arguments) -> str:
@@ -235,14 +241,14 @@ def unacknowledged_repeat(execution: Execution) -> Execution | None:
             "An identical call may or may not have taken effect. A person must check and settle "
             "it before it can be sent again.",
         )
-    if execution.unattended:  # repeating from run to run is what a schedule is for
+    if not execution.profile.attended:  # repeating from run to run is what a schedule is for
         twins = twins.filter(scope=execution.scope)
     earlier = twins.filter(status=Status.SUCCEEDED).order_by("-finished_at").first()
     mentioned = execution.card.get("already_done", {}).get("execution_id")
     return earlier if earlier and str(earlier.pk) != mentioned else None
 
 
-def already_done(earlier: Execution) -> dict[str, str]:
+def already_done(earlier: Execution) -> AlreadyDone:
     at = earlier.finished_at or earlier.created_at
     return {"execution_id": str(earlier.pk), "at": at.isoformat(), "by": earlier.username}
 
@@ -261,5 +267,5 @@ def _first_in_scope(execution: Execution, siblings: list[Execution]) -> Executio
 
 
 def _queue_is_full() -> bool:
-    queued = Execution.objects.filter(status=Status.QUEUED, in_worker=True, parent=None)
+    queued = Execution.objects.filter(status=Status.QUEUED, in_worker=True, batch=None)
     return queued.count() >= settings.MAX_QUEUED_TOOLS

@@ -1,10 +1,12 @@
 """for_each_row: one action over a stored Result, so that the model never retypes a list."""
 
 import asyncio
+import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import partial
 from typing import Any
 from uuid import UUID, uuid5
 
@@ -12,19 +14,24 @@ from django.db.models import Count, Q
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from tools import Card, Context, Effect, Output, ToolError, interceptors, tool
+from tools import Card, Context, Effect, Output, ToolError, interceptors
 from tools.common.threads import in_database
 from tools.common.values import shorten, to_json
 from tools.executor import admission, runner
 from tools.executor.transitions import move, withdraw_rows
 from tools.models import OPEN, Execution, Status
-from tools.registry import Approval, Arguments, Placeholders, Tool
-from tools.results.store import labelled_rows, open_result
+from tools.registry import Deferred, Tool, built_in
+from tools.results.access import open_result
+from tools.results.store import labelled_rows
+from tools.shapes import Arguments, BatchProgress
 from tools.toolbox import toolbox_for
+from tools.traits import Approval, Offer, Placeholders
 
 MAX_ROWS = 10_000
 ROWS_AT_ONCE = 4
-PROGRESS_SECONDS = 0.5
+SLICE_SECONDS = 2  # after that it starts no row, and goes to the back of the queue
+ROWS_READ_AT_ONCE = 100
+PAUSE_SECONDS = 0.1
 LISTED_ROWS = 10  # in the receipt that the model reads
 
 
@@ -39,11 +46,11 @@ class Plan:
 def batch_card(
     context: Context, result_id: UUID, tool: str, arguments: Arguments, repeat: bool = False
 ) -> Card:
-    action = toolbox_for(context.user.pk).get(tool, unattended=context.execution.unattended)
-    if action.rank is not None:
+    action = toolbox_for(context.user.pk).get(tool, context.execution.profile)
+    if not action.batchable:
         raise ToolError("invalid_arguments", "Only the company's own tools can run for each row.")
     calls = list(_row_calls(context, action, result_id, arguments))
-    plan = _plan(calls, repeat or context.execution.unattended)
+    plan = _plan(calls, repeat or not context.execution.profile.attended)
     if not plan.rows:
         why = ", ".join(f"{count} {reason}" for reason, count in plan.left_out.items())
         raise ToolError(
@@ -64,39 +71,41 @@ def batch_card(
     return Card(
         summary % {"action": action.title or action.name, "count": len(plan.rows)},
         details,
-        approval=Approval.strictest(action.approval, Approval.SELF if repeated else Approval.NONE),
+        approval=action.approval.for_repeat() if repeated else action.approval,
         governed_by=action.name,
         frozen={"rows": plan.rows, "left_out": plan.left_out, "effect": action.effect},
     )
 
 
-@tool(
+@built_in(
     effect=Effect.IDEMPOTENT,  # running it again only carries on
     harmless=True,  # each row is checked for repeats by itself
     approval=Approval.SELF,
     card=batch_card,
     title=gettext_lazy("Run for each row"),
     placeholders=Placeholders.KEEP,
-    deadline=12 * 3600,
+    deadline=12 * 3600,  # a slice waits for its last rows, which have deadlines of their own
     granted=True,
-    rank=55,
+    offer=Offer.WITH_OTHERS,
+    order=55,
 )
 async def for_each_row(
     context: Context, result_id: UUID, tool: str, arguments: Arguments, repeat: bool = False
-) -> Output:
+) -> Output | Deferred:
     """Call a tool once per result row. In arguments, {"column":"name"} is that row's value.
     Call it again to retry: done rows are skipped unless repeat."""
     batch = context.execution
     await in_database(_store_rows, batch, tool)
-    async with asyncio.TaskGroup() as group:
-        reporter = group.create_task(_report_progress(batch))
-        while open_rows := await in_database(_open_rows, batch):
-            queued = (row for row in open_rows if row.status == Status.QUEUED)
-            await asyncio.gather(*(_work_through(queued) for _ in range(ROWS_AT_ONCE)))
-            # What is still open is a dead worker's row, until the sweeper decides it.
-            await asyncio.sleep(PROGRESS_SECONDS / 5)
-        reporter.cancel()
-    return await in_database(_receipt, batch)
+    until = time.monotonic() + SLICE_SECONDS
+    while rows := await in_database(_queued_rows, batch):
+        await in_database(_report_progress, batch)
+        shared = iter(rows)
+        await asyncio.gather(*(_work_through(shared, until) for _ in range(ROWS_AT_ONCE)))
+        if time.monotonic() >= until:
+            break
+        if any(row.is_open for row in rows):  # an identical write is running elsewhere
+            await asyncio.sleep(PAUSE_SECONDS)
+    return await in_database(_outcome, batch)
 
 
 def frozen_rows(batch: Execution) -> list[Arguments]:
@@ -115,7 +124,7 @@ def _row_calls(
         )
     names = [column.name for column in result.columns]
     for number, row in enumerate(labelled_rows(result), 1):
-        call = Execution(parent=context.execution, arguments=_fill(template, names, row))
+        call = Execution(batch=context.execution, arguments=_fill(template, names, row))
         row_context = Context(call, context.user)
         try:
             admission.check_arguments(row_context, action)
@@ -175,14 +184,16 @@ def _sums(plan: Plan, action: Tool) -> Iterator[tuple[str, str]]:
 
 
 def _store_rows(batch: Execution, tool: str) -> None:
+    if batch.rows.exists():
+        return
     frozen = batch.card["frozen"]
-    inherited = ("user_id", "username", "trace_id", "scope", "thread", "unattended", "as_of")
+    inherited = ("user_id", "username", "trace_id", "scope", "thread", "profile_fields", "as_of")
     approval = ("approval", "governed_by", "decided_by", "decided_at")
     shared = {name: getattr(batch, name) for name in inherited + approval}
     rows = (
         Execution(
             execution_id=uuid5(batch.pk, str(position)),
-            parent=batch,
+            batch=batch,
             position=position,
             tool=tool,
             arguments=row["arguments"],
@@ -199,33 +210,48 @@ def _store_rows(batch: Execution, tool: str) -> None:
     Execution.objects.bulk_create(rows, batch_size=500, ignore_conflicts=True)
 
 
-def _open_rows(batch: Execution) -> list[Execution]:
+def _queued_rows(batch: Execution) -> list[Execution]:
     # Stop ends the stored rows by itself; this is for rows that were stored just after it.
     if Execution.objects.filter(pk=batch.pk, cancel_requested=True).exists():
         withdraw_rows(batch)
-    return list(batch.children.filter(status__in=OPEN).order_by("position"))
+    return list(batch.rows.filter(status=Status.QUEUED).order_by("position")[:ROWS_READ_AT_ONCE])
 
 
-async def _work_through(rows: Iterator[Execution]) -> None:
+async def _work_through(rows: Iterator[Execution], until: float) -> None:
+    """At least one row, so that a slice gets somewhere however slow the machine is."""
     for row in rows:
         await runner.run(row)
+        if time.monotonic() >= until:
+            return
 
 
-async def _report_progress(batch: Execution) -> None:
-    def report() -> None:
-        if (progress := _progress(batch)) != batch.attachment:
-            move(batch, Q(lease_token=batch.lease_token), attachment=progress)
-
-    while True:
-        await in_database(report)
-        await asyncio.sleep(PROGRESS_SECONDS)
+def _outcome(batch: Execution) -> Output | Deferred:
+    if batch.rows.filter(status__in=OPEN).exists():
+        return Deferred(partial(_can_go_on, batch), _progress(batch))
+    return _receipt(batch)
 
 
-def _progress(batch: Execution) -> Arguments:
-    counts = dict(batch.children.values_list("status").annotate(Count("pk")))
-    ended = (Status.SUCCEEDED, Status.FAILED, Status.UNKNOWN, Status.CANCELLED)
-    totals = {status.value: counts.get(status, 0) for status in ended}
-    return {"kind": "batch", "total": sum(counts.values())} | totals
+def _can_go_on(batch: Execution) -> bool:
+    """Not while all that is left are a dead worker's rows, which the sweeper must decide."""
+    left = set(batch.rows.filter(status__in=OPEN).values_list("status", flat=True).distinct())
+    return left != {Status.RUNNING}
+
+
+def _report_progress(batch: Execution) -> None:
+    if (progress := _progress(batch)) != batch.attachment:
+        move(batch, Q(lease_token=batch.lease_token), attachment=progress)
+
+
+def _progress(batch: Execution) -> BatchProgress:
+    counts = Counter(dict(batch.rows.values_list("status").annotate(Count("pk"))))
+    return BatchProgress(
+        kind="batch",
+        total=counts.total(),
+        succeeded=counts[Status.SUCCEEDED],
+        failed=counts[Status.FAILED],
+        unknown=counts[Status.UNKNOWN],
+        cancelled=counts[Status.CANCELLED],
+    )
 
 
 def _receipt(batch: Execution) -> Output:
@@ -233,7 +259,7 @@ def _receipt(batch: Execution) -> Output:
     receipt = {name: count for name, count in progress.items() if name != "kind"}
     receipt["left_out"] = batch.card["frozen"]["left_out"]
     receipt["approved"] = dict(batch.card["details"])
-    rows = batch.children.order_by("position")
+    rows = batch.rows.order_by("position")
     if batch.card["frozen"]["effect"] != Effect.READ:
         rows = rows.filter(status__in=[Status.FAILED, Status.UNKNOWN])
     receipt["first_rows"] = [

@@ -14,14 +14,14 @@ from tools.executor.transitions import (
     as_read,
     dispatch,
     finish,
-    lease_end,
     move,
+    unleased,
     unsuccessful,
     withdraw_rows,
 )
 from tools.models import OPEN, Execution, Status
-from tools.registry import Approval
 from tools.toolbox import toolbox_for
+from tools.traits import Approval
 
 
 def visible_to(user: User) -> QuerySet[Execution]:
@@ -31,18 +31,33 @@ def visible_to(user: User) -> QuerySet[Execution]:
     return Execution.objects.filter(Q(user=user) | as_second)
 
 
-def may_approve(user: User, execution: Execution) -> bool:
-    if execution.approval != Approval.SECOND:
-        return execution.user_id == user.pk
-    approvable = toolbox_for(user.pk).approvable
-    return execution.user_id != user.pk and execution.governed_by in approvable
+def may_approve(level: str, *, own: bool) -> bool:
+    """Of a call that is `visible_to` them: nobody is their own second person."""
+    return own != (level == Approval.SECOND)
+
+
+def waiting_for(user: User) -> QuerySet[Execution]:
+    """What this user can approve or settle now."""
+    own = Q(user=user)
+    theirs = Q(own, approval__in=_levels(own=True)) | Q(~own, approval__in=_levels(own=False))
+    to_approve = Q(theirs, status=Status.AWAITING_APPROVAL, approval_expires_at__gt=timezone.now())
+    unknown = Q(own, status=Status.UNKNOWN)
+    # A batch stands for its rows.
+    to_settle = unknown | Q(pk__in=Execution.objects.filter(unknown).values("batch"))
+    return visible_to(user).filter(to_approve | to_settle, batch=None, duplicate_of=None)
+
+
+def _levels(*, own: bool) -> list[str]:
+    return [level for level in Approval.values if may_approve(level, own=own)]
 
 
 @transaction.atomic
 def approve(user: User, execution: Execution) -> None:
-    if execution.status == Status.AWAITING_APPROVAL and not may_approve(user, execution):
+    theirs = may_approve(execution.approval, own=execution.user_id == user.pk)
+    allowed = theirs and visible_to(user).filter(pk=execution.pk).exists()
+    if execution.status == Status.AWAITING_APPROVAL and not allowed:
         raise Refusal("second_person_needed", _("Someone else must approve this."), 403)
-    changes = _decision(user) | {"status": Status.QUEUED, "lease_expires_at": lease_end()}
+    changes = _decision(user) | unleased(Status.QUEUED)
     if not move(execution, _undecided(execution), **changes):
         raise _too_late()
     dispatch(execution)
@@ -74,20 +89,21 @@ def settle(user: User, execution: Execution, *, done: bool) -> None:
 
 
 def cancel(execution: Execution, reason: ToolError) -> bool:
-    """End a call that is not running. Says whether it came in time."""
+    """End a call that is not under way. Says whether it came in time."""
+    under_way = execution.status in (Status.RUNNING, Status.DEFERRED)
     status = unsuccessful(execution, Status.CANCELLED)
-    return execution.status != Status.RUNNING and finish(
-        execution, as_read(execution), status, reason
-    )
+    return not under_way and finish(execution, as_read(execution), status, reason)
 
 
 def cancel_scope(scope: UUID, reason: ToolError) -> None:
     """End what has not started, and ask what is running to stop."""
     unfinished = Execution.objects.filter(scope=scope, status__in=OPEN, duplicate_of=None)
     unfinished.update(cancel_requested=True)
-    for execution in unfinished.filter(parent=None):
+    for execution in unfinished.filter(batch=None):
         if not cancel(execution, reason):
             withdraw_rows(execution)
+            if execution.status == Status.DEFERRED:  # so that it reports what its parts did
+                dispatch(execution)
 
 
 def _decision(user: User) -> dict[str, Any]:

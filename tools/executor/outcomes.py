@@ -6,15 +6,14 @@ from django.db.models import Q
 
 from tools.common.errors import Problem
 from tools.common.values import map_strings, plain, shorten, storable, to_json
+from tools.context import Context
 from tools.executor.transitions import finish
 from tools.masking import vault
 from tools.models import Execution, Status
-from tools.registry import Context, Output
+from tools.registry import Output
 
 MAX_OUTPUT_LENGTH = 12_000
 MAX_ERROR_LENGTH = 2_000
-# Masking looks this far past a cut, so that no value is cut in half and left unrecognised.
-MASKING_MARGIN = 2_000
 
 ADVICE = {
     Status.AWAITING_APPROVAL: "Not done yet: it is waiting for a person's approval.",
@@ -48,9 +47,9 @@ def record_failure(context: Context, held: Q, status: Status, problem: Problem) 
 
 
 def _masked(context: Context, value: Any, limit: int) -> Any:
-    value = plain(map_strings(value, lambda text: storable(text[: limit + MASKING_MARGIN])))
+    value = plain(map_strings(value, lambda text: storable(text[: limit + vault.MASKING_MARGIN])))
     if len(text := to_json(value)) > 10 * limit:
-        value = text[: limit + MASKING_MARGIN]
+        value = text[: limit + vault.MASKING_MARGIN]
     return vault.mask(context.user, vault.hide_resolved(value, context.resolved), vault.TOOL_OUTPUT)
 
 
@@ -58,9 +57,9 @@ def tool_message(execution: Execution) -> str:
     if execution.status == Status.SUCCEEDED:
         repeat = "This call was already made, and was not repeated. Its outcome: "
         return (repeat if execution.duplicate_of_id else "") + (execution.output or "Done.")
-    report: dict[str, Any] = {"status": execution.status}
+    report: dict[str, Any] = {"status": execution.shown_status}
     if execution.error:
         report["error"] = execution.error
-    if advice := ADVICE.get(Status(execution.status)):
+    if advice := ADVICE.get(execution.shown_status):
         report["note"] = advice
     return to_json(report)

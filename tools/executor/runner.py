@@ -19,19 +19,23 @@ from tools import interceptors
 from tools.common.errors import PassingFault, Problem, ToolError
 from tools.common.threads import in_database, tool_threads
 from tools.common.users import User, acting_as
+from tools.context import Context
 from tools.executor import admission
 from tools.executor.outcomes import record_failure, record_success
 from tools.executor.transitions import (
     as_read,
+    dispatch,
     finish,
     lease_end,
     move,
     renewal_seconds,
+    unleased,
     unsuccessful,
 )
 from tools.models import Execution, Status
-from tools.registry import Approval, Context, Effect, Output, Tool
+from tools.registry import Deferred, Output, Tool
 from tools.toolbox import Toolbox, toolbox_for
+from tools.traits import Approval, Effect
 
 log = structlog.get_logger()
 
@@ -68,7 +72,7 @@ def claim_unstored(executions: Iterable[Execution], toolbox: Toolbox) -> dict[UU
         if admission.is_runnable(call) and not call.in_worker and not call.fingerprint:
             for field, value in _started(call).items():
                 setattr(call, field, value)
-            claims[call.pk] = Claim(call, toolbox.get(call.tool), toolbox.user, call.lease_token)
+            claims[call.pk] = Claim(call, toolbox.tools[call.tool], toolbox.user, call.lease_token)
     return claims
 
 
@@ -79,7 +83,7 @@ def release(claim: Claim) -> None:
 
 
 async def run(execution: Execution, claim: Claim | None = None) -> None:
-    """Do nothing unless it is claimed or queued, so that any message may arrive twice."""
+    """Do nothing unless it is claimed, queued or deferred, so that any message may arrive twice."""
     claims = [claim]  # filled in even if we are cancelled while claiming
     try:
         if claim is None:
@@ -184,9 +188,25 @@ def _call_in_thread(claim: Claim, context: Context, held: Q) -> None:
 def _succeed(claim: Claim, context: Context, held: Q, returned: Any) -> None:
     if context.cancelled.is_set():
         raise LeaseLost
+    if isinstance(returned, Deferred):
+        _defer(context.execution, held, returned)
+        return
     output = returned if isinstance(returned, Output) else Output(returned)
     if not record_success(context, held, interceptors.after(context, claim.tool, output)):
         raise LeaseLost
+
+
+def _defer(execution: Execution, held: Q, deferred: Deferred) -> None:
+    def go_on_if_due() -> None:
+        # Only after the commit: a part that ended, or a Stop, before it found nothing to wake.
+        stopped = Execution.objects.filter(pk=execution.pk, cancel_requested=True)
+        if deferred.can_go_on() or stopped.exists():
+            dispatch(execution)
+
+    changes = unleased(Status.DEFERRED) | {"attachment": deferred.attachment, "in_doubt": False}
+    if not move(execution, held, **changes):
+        raise LeaseLost
+    transaction.on_commit(go_on_if_due)
 
 
 def _give_up(claim: Claim, context: Context, problem: Problem) -> None:
@@ -200,7 +220,7 @@ def _claim(execution: Execution) -> Claim | None:
         return None
     try:
         toolbox = toolbox_for(execution.user_id)
-        tool = toolbox.get(execution.tool, unattended=execution.unattended)
+        tool = toolbox.get(execution.tool, execution.profile)
         if tool.effect != execution.effect:
             raise ToolError("tool_changed", "An admin changed this tool meanwhile. Call it again.")
         start = _start_write if execution.fingerprint else _start
@@ -219,7 +239,7 @@ def _start(execution: Execution) -> bool:
 def _started(execution: Execution) -> dict[str, Any]:
     return {
         "status": Status.RUNNING,
-        "attempts": execution.attempts + 1,
+        "attempts": execution.attempts + (execution.status != Status.DEFERRED),
         "lease_token": uuid4(),
         "lease_expires_at": lease_end(),
         "started_at": execution.started_at or timezone.now(),
@@ -244,13 +264,13 @@ def _start_write(execution: Execution) -> bool:
         execution.refresh_from_db()
         raise
     execution.refresh_from_db()
-    if execution.parent_id:
+    if execution.batch_id:
         raise ToolError("already_done", "The same action was done elsewhere meanwhile.")
     move(
         execution,
         before,
         status=Status.AWAITING_APPROVAL,
-        approval=Approval.strictest(Approval(execution.approval), Approval.SELF),
+        approval=Approval(execution.approval).for_repeat(),
         approval_expires_at=admission.approval_end(),
         card=execution.card | {"already_done": admission.already_done(earlier)},
     )

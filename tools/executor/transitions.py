@@ -4,8 +4,6 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
-import structlog
-from celery import current_app
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Q
@@ -13,9 +11,10 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from tools.common.errors import Problem
+from tools.common.jobs import Job
 from tools.models import OPEN, Execution, Status
 
-log = structlog.get_logger()
+EXECUTE = Job("tools.tasks.execute", queue="tools")
 
 execution_changed = Signal()  # with `execution`, after the commit
 
@@ -29,6 +28,11 @@ def lease_end(periods: float = 1) -> datetime:
 def renewal_seconds() -> float:
     """How often a lease's holder renews it, and so notices Stop."""
     return min(1, settings.LEASE_SECONDS / 4)
+
+
+def unleased(status: Status) -> dict[str, Any]:
+    """The changes that leave a call for any worker to take up."""
+    return {"status": status, "lease_token": None, "lease_expires_at": lease_end(), "resends": 0}
 
 
 def move(execution: Execution, condition: Q, **changes: Any) -> bool:
@@ -59,14 +63,14 @@ def finish(
         shared = {field: getattr(execution, field) for field in SHARED_WITH_DUPLICATES}
         for duplicate in execution.duplicates.all() if execution.fingerprint else ():
             move(duplicate, Q(), **shared)
-        if execution.parent_id is None:
+        if execution.batch_id is None:
             withdraw_rows(execution)
     return True
 
 
-def withdraw_rows(parent: Execution) -> None:
+def withdraw_rows(batch: Execution) -> None:
     """End the rows of a batch that has ended before their turn came."""
-    waiting = parent.children.filter(status__in=OPEN).exclude(status=Status.RUNNING)
+    waiting = batch.rows.filter(status__in=OPEN).exclude(status=Status.RUNNING)
     error = {"code": "cancelled", "detail": "The batch ended before this row was confirmed."}
     waiting.filter(in_doubt=False).update(status=Status.CANCELLED, error=error)
     waiting.update(status=Status.UNKNOWN, error=error)
@@ -79,7 +83,7 @@ def unsuccessful(execution: Execution, status: Status) -> Status:
 
 def as_read(execution: Execution) -> Q:
     """The condition that nobody has moved the execution since it was read."""
-    return Q(status=execution.status, attempts=execution.attempts)
+    return Q(status=execution.status, attempts=execution.attempts, version=execution.version)
 
 
 def announce(execution: Execution) -> None:
@@ -87,18 +91,6 @@ def announce(execution: Execution) -> None:
     transaction.on_commit(send)
 
 
-def enqueue(task: str, *args: object, **options: Any) -> None:
-    """Prompt a worker after the commit. If the broker is down, the sweeper will send it again."""
-
-    def send() -> None:
-        try:
-            current_app.send_task(task, [str(arg) for arg in args], **options)
-        except Exception as error:
-            log.warning("broker unreachable", task=task, error=repr(error))
-
-    transaction.on_commit(send)
-
-
 def dispatch(execution: Execution) -> None:
-    if execution.parent_id is None:  # a batch runs its own rows
-        enqueue("tools.tasks.execute", execution.pk, queue="tools")
+    """Have a worker take up a queued or deferred call. A row is run by its batch."""
+    EXECUTE.send(execution.batch_id or execution.pk)

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from django.contrib.auth import get_user_model
 from django.utils.crypto import salted_hmac
@@ -16,9 +16,13 @@ from tools.masking import identifiers, patterns, phones
 from tools.masking.spans import fold
 from tools.models import Placeholder
 
+T = TypeVar("T")
+
 LABEL = re.compile(r"\[[A-Z]+_[a-z]+\]")
 LETTERS = bytes(ord("a") + byte % 26 for byte in range(256))
 SHORT_VALUE = 8  # a shorter one, such as "Li" or "5000", also turns up inside other words
+# Masking looks this far past a cut, so that no value is cut in half and left unrecognised.
+MASKING_MARGIN = 2_000
 OWN_WORDS = ""
 TOOL_OUTPUT = "tools"
 
@@ -132,22 +136,30 @@ def hide_resolved(value: Any, resolved: dict[str, str]) -> Any:
     return hide(value)
 
 
+def joint_origin(origins: Iterable[str]) -> str:
+    """For values that may have come from any of these. Seeing them takes the right to all."""
+    return " ".join(sorted(set(origins)))
+
+
 def may_unmask(viewer: User, origin: str) -> bool:
-    return any(origin in rule(viewer) for rule in unmask_rules) or viewer.has_perm("tools.unmask")
+    return _clear_origins(viewer).issuperset(origin.split(" ")) or viewer.has_perm("tools.unmask")
 
 
-def reveal(value: Any, *, owner_id: int | None, viewer: User | None = None) -> Any:
+def reveal(value: T, *, owner_id: int | None, viewer: User | None = None) -> T:
     """For a person (by default the owner): the values that they have the right to see."""
     if owner_id is None or not (labels := labels_in(value)):
         return value
     viewer = viewer or get_user_model().objects.get(pk=owner_id)
-    rows = Placeholder.objects.filter(user=owner_id, label__in=labels)
+    stored = Placeholder.objects.filter(user=owner_id, label__in=labels)
+    rows = list(stored.values_list("label", "value", "origin"))
     if not viewer.has_perm("tools.unmask"):
-        origins = {origin for rule in unmask_rules for origin in rule(viewer)}
-        if viewer.pk == owner_id:
-            origins.add(OWN_WORDS)
-        rows = rows.filter(origin__in=origins)
-    return _substitute(value, dict(rows.values_list("label", "value")))
+        clear = _clear_origins(viewer) | ({OWN_WORDS} if viewer.pk == owner_id else set())
+        rows = [row for row in rows if clear.issuperset(row[2].split(" "))]
+    return _substitute(value, {label: real for label, real, _origin in rows})
+
+
+def _clear_origins(viewer: User) -> set[str]:
+    return {origin for rule in unmask_rules for origin in rule(viewer)}
 
 
 def _substitute(value: Any, known: dict[str, str]) -> Any:

@@ -18,7 +18,7 @@ class ResultAdmin(ReadOnlyAdmin):
     list_select_related = ["user"]
     search_fields = ["=id", "=execution_id", "=user__username"]
     ordering = ["-created_at"]
-    fields = [*LISTED, "execution_id", "column_names", "masked_query"]
+    fields = [*LISTED, "expires_at", "execution_id", "column_names", "masked_query", "drew_on"]
 
     @admin.display(description=_("columns"))
     def column_names(self, result: Result) -> str:
@@ -27,3 +27,8 @@ class ResultAdmin(ReadOnlyAdmin):
     @admin.display(description=_("query"))
     def masked_query(self, result: Result) -> str:
         return to_json(patterns.replace_within(result.query, patterns.blank))
+
+    @admin.display(description=_("read from"))
+    def drew_on(self, result: Result) -> str:
+        inputs = result.lineage.values("kind", "key", "terms", "row_limits")
+        return to_json(patterns.replace_within(list(inputs), patterns.blank))

@@ -7,12 +7,14 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from pydantic import BeforeValidator
 
-from tools import Context, Effect, ToolError, registry, tool
+from tools import Context, Effect, ToolError, registry
 from tools.common.users import User
-from tools.registry import Output, Placeholders, Tool
-from tools.results import export, store
+from tools.registry import Output, Tool, built_in
+from tools.results import access, export
 from tools.results.charts import Kind, plan_chart
 from tools.results.preview import preview
+from tools.shapes import ChartAttachment, ChartDownload
+from tools.traits import Placeholders
 
 MAX_NAME_LENGTH = 100
 SHOWN = "The user now sees it in the chat. Write no link."
@@ -20,19 +22,19 @@ SHOWN = "The user now sees it in the chat. Write no link."
 Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 
 
-@tool(effect=Effect.READ, title=_("Read more rows"), rank=45)
+@built_in(effect=Effect.READ, title=_("Read more rows"), order=45)
 def read_result(context: Context, result_id: str, offset: int = 0) -> Output:
     """More rows of a result, from offset."""
-    result = store.open_result(context.user, result_id)
+    result = access.open_result(context.user, result_id)
     if not 0 <= offset < max(result.row_count, 1):
         raise ToolError("invalid_arguments", "offset must be from zero to just below row_count.")
     return Output(preview(context, result, offset), result_id=result.pk)
 
 
-@tool(
+@built_in(
     effect=Effect.READ,
     title=_("Export"),
-    rank=20,
+    order=20,
     slow=True,
     deadline=900,
     placeholders=Placeholders.KEEP,
@@ -41,7 +43,7 @@ def export_result(
     context: Context, result_id: str, format: Literal["xlsx", "csv"] = "xlsx", name: str = ""
 ) -> Output:
     """Give the user a whole result as a file."""
-    result, name = store.open_result(context.user, result_id), name[:MAX_NAME_LENGTH]
+    result, name = access.open_result(context.user, result_id), name[:MAX_NAME_LENGTH]
     export.prepared_file(result, format, context.user)
     file_name = export.file_name(result, name, format)
     url = reverse("result-export", args=[result.pk, format], query={"name": name} if name else {})
@@ -51,7 +53,7 @@ def export_result(
     return Output(report, attachment={"kind": "file", "name": file_name, "url": url})
 
 
-@tool(effect=Effect.READ, title=_("Draw a chart"), rank=50, placeholders=Placeholders.KEEP)
+@built_in(effect=Effect.READ, title=_("Draw a chart"), order=50, placeholders=Placeholders.KEEP)
 def draw_chart(
     context: Context,
     result_id: str,
@@ -63,19 +65,19 @@ def draw_chart(
     """Chart a result. x: label column, y: number columns; guessed if omitted."""
     from tools.results.drawing import formats_for
 
-    result, title = store.open_result(context.user, result_id), title[:MAX_NAME_LENGTH]
+    result, title = access.open_result(context.user, result_id), title[:MAX_NAME_LENGTH]
     chart = plan_chart(result, context.user, kind, x, y or [], title)
     query = urlencode({"kind": kind, "title": title, "x": x, "y": y or []}, doseq=True)
     urls = {
         f: f"{reverse('result-chart', args=[result.pk, f])}?{query}" for f in formats_for(chart)
     }
-    downloads = [{"label": f.upper(), "url": f"{url}&download=1"} for f, url in urls.items()]
-    attachment = {"kind": "chart", "title": title, "url": urls["svg"], "downloads": downloads}
+    downloads = [ChartDownload(label=f.upper(), url=f"{url}&download=1") for f, url in urls.items()]
+    attachment = ChartAttachment(kind="chart", title=title, url=urls["svg"], downloads=downloads)
     return Output(SHOWN, attachment=attachment)
 
 
 @registry.provider
 def result_tools(user: User) -> Iterator[Tool]:
-    granted = any(produces(user) for produces in store.producers)
+    granted = any(produces(user) for produces in access.producers)
     for function in (read_result, export_result, draw_chart):
         yield replace(registry.declared[function.__name__], granted=granted)

@@ -14,15 +14,15 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
-from tools.api import user_of, validated
 from tools.common.errors import Refusal
+from tools.common.rest import user_of, validated
 from tools.masking import vault
 from tools.results import export, paging
+from tools.results.access import open_result
 from tools.results.charts import Kind, plan_chart
 from tools.results.downloads import Download
-from tools.results.store import MAX_ROWS, open_result
+from tools.results.store import MAX_ROWS
 
-SHOWN_OF_QUERY = ("source", "sql", "saved_query", "parameters")
 PICTURE_TYPES = {"svg": "image/svg+xml", "png": "image/png"}
 PICTURE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; sandbox"
 
@@ -40,13 +40,20 @@ class ColumnSerializer(serializers.Serializer):
     masked = serializers.BooleanField()
 
 
+class QuerySerializer(serializers.Serializer):
+    source = serializers.CharField(required=False)  # type: ignore[assignment]
+    sql = serializers.CharField(required=False)
+    saved_query = serializers.CharField(required=False)
+    parameters = serializers.DictField(child=serializers.CharField(), required=False)
+
+
 class ResultPage(serializers.Serializer):
     columns = ColumnSerializer(many=True)
     rows = serializers.ListField(child=serializers.ListField())
     row_count = serializers.IntegerField()
     truncated = serializers.BooleanField()
     next = serializers.URLField(allow_null=True)
-    query = serializers.DictField()
+    query = QuerySerializer()
     created_at = serializers.DateTimeField()
     expires_at = serializers.DateTimeField()
 
@@ -72,7 +79,7 @@ class Rows(APIView):
         end = wanted["offset"] + len(rows)
         following = replace_query_param(request.build_absolute_uri(), "offset", end)
         unmasked = vault.may_unmask(user, result.origin)
-        query = {key: result.query[key] for key in SHOWN_OF_QUERY if key in result.query}
+        query = {key: result.query[key] for key in QuerySerializer().fields if key in result.query}
         page = {
             "columns": [
                 {"name": c.name, "type": c.type, "masked": bool(c.private) and not unmasked}

@@ -1,5 +1,4 @@
 from dataclasses import dataclass
-from datetime import datetime, timedelta
 from functools import cached_property
 from uuid import uuid4
 
@@ -31,12 +30,13 @@ class Result(models.Model):
         settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", verbose_name=_("user")
     )
     execution_id = models.UUIDField(_("execution"))
-    origin = models.CharField(_("origin"), max_length=100)  # decides who sees private values
+    origin = models.TextField(_("origin"))  # its inputs', joined
     query = models.JSONField(_("query"), default=dict)
     layout = models.JSONField(_("columns"), default=list)
     row_count = models.PositiveIntegerField(_("rows"), default=0)
     truncated = models.BooleanField(_("cut at the limit"), default=False)
     created_at = models.DateTimeField(_("created at"), default=timezone.now, db_index=True)
+    expires_at = models.DateTimeField(_("expires at"), db_index=True)
 
     class Meta:
         verbose_name = _("result")
@@ -49,9 +49,31 @@ class Result(models.Model):
     def columns(self) -> list[Column]:
         return [Column(**column) for column in self.layout]
 
+    @cached_property
+    def inputs(self) -> "list[Lineage]":
+        return list(self.lineage.order_by("pk"))
+
     @property
-    def expires_at(self) -> datetime:
-        return self.created_at + timedelta(days=settings.RESULT_DAYS)
+    def row_limits(self) -> str:
+        """In words, the row rules under which it was read."""
+        return "; ".join(dict.fromkeys(each.row_limits for each in self.inputs if each.row_limits))
+
+
+class Lineage(models.Model):
+    """One thing that a result drew on. `access` opens the result only if each still allows it.
+
+    A result made from others takes over their rows, so it outlives them and closes with them.
+    """
+
+    result = models.ForeignKey(Result, models.CASCADE, related_name="lineage")
+    kind = models.CharField(max_length=20)  # names the rule that judges it
+    key = models.CharField(max_length=100)  # which one of that kind, such as a source's id
+    terms = models.JSONField(default=dict)  # the rights under which it was read
+    origin = models.CharField(max_length=100)  # decides who sees its private values
+    row_limits = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.key}"
 
 
 class Chunk(models.Model):

@@ -5,12 +5,10 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
-from django.conf import settings
-
 from tools.common.values import map_strings, storable, to_json
-from tools.executor.outcomes import MASKING_MARGIN
+from tools.context import Context
 from tools.masking import vault
-from tools.registry import Context
+from tools.masking.vault import MASKING_MARGIN
 from tools.results import cells
 from tools.results.models import Column, Result
 from tools.results.store import Row, iter_rows, screened
@@ -34,7 +32,8 @@ ONE_ROW = "The answer is the value in rows. row_count is not the answer."
 def preview(context: Context, result: Result, offset: int = 0) -> dict[str, Any]:
     columns = result.columns[:MAX_COLUMNS]
     names = [storable(column.name[:MAX_NAME_LENGTH]) for column in columns]
-    room = (SMALL_MODEL_LENGTH if settings.SMALL_MODEL else MAX_LENGTH) - len(to_json(names))
+    small_model = context.execution.profile.small_model
+    room = (SMALL_MODEL_LENGTH if small_model else MAX_LENGTH) - len(to_json(names))
     count = WHOLE_UP_TO if offset or result.row_count <= WHOLE_UP_TO else PREVIEW_ROWS
     with vault.Masker(context.user, result.origin) as masker:
         stored = (_clipped(result, row) for row in islice(iter_rows(result, offset), count))

@@ -1,25 +1,27 @@
-"""Writing a result in bounded chunks, opening it, and reading its rows back."""
+"""Writing a result in bounded chunks, and reading its rows back."""
 
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import asdict, replace
+from datetime import timedelta
 from itertools import islice
 from typing import Any
-from uuid import UUID
 from zoneinfo import ZoneInfo
 
-from django.core.exceptions import ValidationError
+from django.conf import settings
+from django.db import transaction
 from django.utils import timezone
-from django.utils.translation import gettext as _
 from pydantic_core import from_json, to_json
 
-from tools.common.errors import Refusal, ToolError
+from tools.common.errors import ToolError
 from tools.common.fields import cipher
 from tools.common.users import User
+from tools.context import Context
 from tools.masking import patterns, vault
-from tools.registry import Context
 from tools.results import cells
-from tools.results.models import Chunk, Column, Result
+from tools.results.access import expired
+from tools.results.models import Chunk, Column, Lineage, Result
 
 Row = list[Any]
 
@@ -29,28 +31,27 @@ CHUNK_ROWS = 2_000
 CHUNK_BYTES = 500_000
 HARMLESS = ("boolean", "date", "datetime", "time", "interval", "uuid", "float")  # as types
 
-# Each raises Refusal if the user may no longer open the result.
-access_rules: list[Callable[[User, Result], None]] = []
-# Each says whether a user can have results, and so needs the tools that work on them.
-producers: list[Callable[[User], bool]] = []
-
 
 def store_result(
     context: Context,
     columns: Sequence[Column],
     rows: Iterable[Sequence[Any]],
     *,
-    origin: str,
+    inputs: Sequence[Lineage],
     query: dict[str, Any],
     max_rows: int = MAX_ROWS,
 ) -> Result:
     """Store a driver's rows. If more come than the limits allow, the result is `truncated`.
 
-    Each chunk commits by itself, so no transaction waits on the source. Nobody learns the id
-    before the last one is in.
+    Each chunk commits by itself, so no transaction waits on the source. The lineage comes
+    last, so a result that a crash left unfinished opens for nobody.
     """
     result = Result.objects.create(
-        user=context.user, execution_id=context.execution.pk, origin=origin, query=query
+        user=context.user,
+        execution_id=context.execution.pk,
+        origin=vault.joint_origin(each.origin for each in inputs),
+        query=query,
+        expires_at=timezone.now() + timedelta(days=settings.RESULT_DAYS),
     )
     encode = cells.encoder(ZoneInfo(context.user.timezone))
     secrets = [i for i, column in enumerate(columns) if column.private == patterns.SECRET]
@@ -83,7 +84,12 @@ def store_result(
         asdict(replace(column, type=cells.type_name({shape[i] for shape in shapes}, column.type)))
         for i, column in enumerate(columns)
     ]
-    result.save(update_fields=["layout", "row_count", "truncated"])
+    result.inputs = [copy(each) for each in inputs]  # they may be another result's own rows
+    for each in result.inputs:
+        each.pk, each.result = None, result
+    with transaction.atomic():
+        result.save(update_fields=["layout", "row_count", "truncated"])
+        Lineage.objects.bulk_create(result.inputs)
     return result
 
 
@@ -93,26 +99,12 @@ def _write_chunk(result: Result, rows: list[bytes]) -> None:
     Chunk.objects.create(result=result, start=end - len(rows), end=end, data=data)
 
 
-def open_result(user: User, result_id: UUID | str) -> Result:
-    """The user's own result, if it has not expired and their rights still cover it."""
-    try:
-        result = Result.objects.get(pk=result_id, user=user)
-    except (Result.DoesNotExist, ValidationError):
-        detail = _("There is no such result, or it has expired. Run the query again.")
-        raise Refusal("not_found", detail, 404) from None
-    if result.expires_at <= timezone.now():
-        raise _expired()
-    for rule in access_rules:
-        rule(user, result)
-    return result
-
-
 def iter_rows(result: Result, offset: int = 0) -> Iterator[Row]:
     """The real values, from row `offset` on. One chunk is in memory at a time."""
     while offset < result.row_count:
         chunk = result.chunks.filter(end__gt=offset).order_by("end").first()
         if chunk is None:
-            raise _expired()
+            raise expired()
         rows = from_json(zlib.decompress(cipher().decrypt(bytes(chunk.data))))
         yield from rows[offset - chunk.start :]
         offset = chunk.end
@@ -154,7 +146,3 @@ def screened(result: Result, rows: Iterable[Row], stand_in: patterns.StandIn) ->
             if not column.numeric or (isinstance(cell, str) and len(cell) > 15):
                 row[index] = patterns.replace_within(cell, stand_in)
         yield row
-
-
-def _expired() -> Refusal:
-    return Refusal("expired", _("This result has expired. Run the query again."), 410)

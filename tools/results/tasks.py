@@ -1,7 +1,4 @@
-from datetime import timedelta
-
 from celery import shared_task
-from django.conf import settings
 from django.utils import timezone
 
 from tools.results.export import remove_old_files
@@ -12,9 +9,7 @@ AT_ONCE = 20  # results; one of them can be a million rows, and SQLite has one w
 
 @shared_task
 def expire_results() -> None:
-    expired = Result.objects.filter(
-        created_at__lte=timezone.now() - timedelta(days=settings.RESULT_DAYS)
-    )
+    expired = Result.objects.filter(expires_at__lte=timezone.now())
     while batch := list(expired.values_list("pk", flat=True)[:AT_ONCE]):
         Result.objects.filter(pk__in=batch).delete()
     remove_old_files()

@@ -2,7 +2,6 @@
 
 views      whole pages, and the parts that they fetch
 tables     results, a figure's source and a batch's rows
-cells      a stored value as people read it
 cards      a tool call in plain words
 sidebar    the list of chats
 consumer   the page's socket: the session's frames, as HTML

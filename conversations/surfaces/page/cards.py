@@ -8,9 +8,12 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from conversations.surfaces.page.parts import Json
+from tools.executor import decisions
 from tools.models import Status
-from tools.registry import Approval, Effect
+from tools.presenting import ExecutionView
+from tools.shapes import Attachment
 from tools.toolbox import Toolbox
+from tools.traits import Approval, Effect
 
 # The argument that best says what a call is about, for the one line of a folded card.
 TELLING = ("sql", "query", "q", "search", "expression", "title", "name", "url")
@@ -28,33 +31,32 @@ LOOKS = {
 }
 
 
-def card_for(toolbox: Toolbox, execution: Json) -> Json:
-    """For the toolbox's user. `execution` is as `tools.presenting` gives it."""
+def card_for(toolbox: Toolbox, execution: ExecutionView) -> Json:
+    """For the toolbox's user."""
     status, arguments = Status(execution["status"]), execution["arguments"]
-    label, icon, tone = _looks(status, execution["attachment"] or {})
+    label, icon, tone = _looks(status, execution["attachment"])
     own = execution["user"] == toolbox.user.get_username()
-    needs_second = execution["approval"] == Approval.SECOND
     effect = Effect(execution["effect"])
     tool, card = toolbox.tools.get(execution["tool"]), execution["card"]
     exact = {name: exactly(value) for name, value in arguments.items()}
     # Such a call was never put to anyone, and its error is written for the model to act on.
     refused = status == Status.FAILED and not card
     listed = Counter(value for _label, value in card.get("details", []))
-    return execution | {
+    return {
+        **execution,
         "title": (tool and tool.title) or execution["title"],
         "icon": icon,
         "tone": tone,
         "status_label": label,
         "own": own,
-        "may_approve": own != needs_second,
+        "may_approve": decisions.may_approve(execution["approval"], own=own),
         "is_action": not (execution["duplicate_of"] or refused)
         and (execution["approval"] != Approval.NONE or effect.writes_elsewhere),
         "is_batch": execution["tool"] == "for_each_row" and bool(card),
         "subject": "" if card.get("summary") else _subject(arguments),
         "exact": exact.items(),
-        # Our own tools' cards, such as a schedule's, say all that their arguments do.
         "details_say_all": Counter(exact.values()) <= listed
-        or bool(listed and tool and tool.rank is not None),
+        or bool(listed and tool and tool.card_says_all),
     }
 
 
@@ -64,10 +66,10 @@ def exactly(value: Any) -> str:
     return DECEPTIVE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
-def _looks(status: Status, attachment: Json) -> tuple[str, str, str]:
-    is_batch = attachment.get("kind") == "batch"
+def _looks(status: Status, attachment: Attachment | None) -> tuple[str, str, str]:
+    rows = attachment if attachment and attachment["kind"] == "batch" else None
     # To the executor a batch succeeds once it has been through its rows, however they ended.
-    if is_batch and status == Status.SUCCEEDED and attachment["succeeded"] < attachment["total"]:
+    if rows and status == Status.SUCCEEDED and rows["succeeded"] < rows["total"]:
         return _("Not all done"), "warning", "danger"
     return (str(status.label), *LOOKS[status])
 

@@ -4,19 +4,28 @@ import re
 from typing import Any
 
 from django.template.loader import render_to_string
+from typing_extensions import TypedDict
 
+from conversations.presenting import TurnView
 from conversations.rendering import markdown
 from conversations.surfaces.socket.consumer import SessionConsumer
-from conversations.surfaces.socket.follower import Json, frame
-from conversations.surfaces.socket.hub import Event
+from conversations.surfaces.socket.frames import ServerFrame
+from conversations.turns.events import SessionEvent
 from tools.common.threads import in_database
 from tools.common.users import acting_as
+from tools.common.values import to_json
 
 # An open block is rendered again as it grows. A long one waits until it has grown by this share,
 # which keeps the work linear in its length.
 LONG_BLOCK = 2_000
 GROWTH = 1.03
 HALF_A_LINK = re.compile(r"\[([^\[\]\n]*)\]\([^()\s]*\Z")
+
+
+class RenderedBlocks(TypedDict):
+    restart: bool
+    closed: str
+    open: str
 
 
 class Blocks:
@@ -26,7 +35,7 @@ class Blocks:
         self.text = text
         self.closed = self.rendered = 0
 
-    def add(self, offset: int, piece: str) -> Json | None:
+    def add(self, offset: int, piece: str) -> RenderedBlocks | None:
         if offset < len(self.text):  # text was taken back
             self.closed = self.rendered = 0
         self.text = self.text[:offset] + piece
@@ -53,35 +62,37 @@ class PageConsumer(SessionConsumer):
     def __init__(self) -> None:
         super().__init__()
         self.drafts: dict[str, Blocks] = {}
-        self.event: Event = {}
+        self.changed: TurnView | None = None  # the turn whose frames are going out
 
-    async def send_event(self, event: Event) -> None:
-        self.event = event
+    async def send_event(self, event: SessionEvent) -> None:
+        self.changed = event["state"] if event["type"] == "turn" else None
         await super().send_event(event)
 
-    async def send_frame(self, content: Json) -> None:
-        match content:
-            case {"type": "snapshot", "content": turns}:
-                self.drafts = {t["id"]: Blocks(t["answer"]) for t in turns if not t["closed"]}
-                await self.send_html("snapshot", None, "chat/turns.html", turns=turns)
-            case {"type": "accepted" | "answer" | "done" as kind, "turn": turn}:
-                if kind == "done":
-                    self.drafts.pop(turn, None)
-                if state := self.event.get("state"):
-                    await self.send_html("turn", turn, "chat/turn.html", turn=state)
-            case {"type": "tool", "turn": turn, "content": execution}:
-                await self.send_html("tool", turn, "chat/card.html", execution=execution)
-            case {"type": "text", "turn": turn, "offset": offset, "content": piece}:
-                with acting_as(self.user):
-                    blocks = self.drafts.setdefault(turn, Blocks()).add(offset, piece)
-                if blocks:
-                    await super().send_frame(frame("text", turn, blocks))
-            case {"type": "thinking"} | {"type": "error", "turn": None}:
-                await super().send_frame(content)
+    async def send_frame(self, frame: ServerFrame) -> None:
+        if frame["type"] == "snapshot":
+            turns = frame["content"]
+            self.drafts = {t["id"]: Blocks(t["answer"]) for t in turns if not t["closed"]}
+            await self.send_html("snapshot", None, "chat/turns.html", turns=turns)
+        elif frame["type"] == "tool":
+            await self.send_html(
+                "tool", frame["turn"], "chat/card.html", execution=frame["content"]
+            )
+        elif frame["type"] == "text":
+            with acting_as(self.user):
+                draft = self.drafts.setdefault(frame["turn"], Blocks())
+                blocks = draft.add(frame["offset"], frame["content"])
+            if blocks:
+                await self.send(to_json({"type": "text", "turn": frame["turn"], "content": blocks}))
+        elif frame["type"] == "thinking" or frame["turn"] is None:
+            await super().send_frame(frame)
+        elif frame["type"] in ("accepted", "answer", "done") and self.changed:
+            if frame["type"] == "done":
+                self.drafts.pop(frame["turn"], None)
+            await self.send_html("turn", frame["turn"], "chat/turn.html", turn=self.changed)
 
     async def send_html(
         self, kind: str, turn: str | None, template: str, /, **context: Any
     ) -> None:
         with acting_as(self.user):
             html = await in_database(render_to_string, template, context | {"user": self.user})
-        await super().send_frame(frame(kind, turn, html))
+        await self.send(to_json({"type": kind, "turn": turn, "content": html}))

@@ -9,8 +9,8 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from tools.api import user_of
 from tools.common.errors import Refusal
+from tools.common.rest import user_of
 
 Json = dict[str, Any]
 View = Callable[..., HttpResponse]

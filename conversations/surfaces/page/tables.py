@@ -19,7 +19,7 @@ from tools.executor.batches import frozen_rows
 from tools.masking import vault
 from tools.models import Status
 from tools.presenting import execution_for, present_execution
-from tools.results import paging, store
+from tools.results import access, paging
 from tools.results.display import readable
 from tools.results.models import Column
 
@@ -52,7 +52,7 @@ class Pager:
 @part("chat/result.html")
 def result(request: HttpRequest, user: User, result_id: UUID) -> Json:
     """`row` and `column` name a cell to highlight."""
-    result = store.open_result(user, result_id)
+    result = access.open_result(user, result_id)
     marked, offset = number_in(request, "row"), number_in(request, "offset")
     pager = Pager.at(marked if offset is None else offset, result.row_count)
     sort, descending = number_in(request, "sort"), bool(request.GET.get("descending"))
@@ -94,7 +94,7 @@ def batch_rows(request: HttpRequest, user: User, execution_id: UUID) -> Json:
     status, offset = request.GET.get("status"), number_in(request, "offset")
     rows: list[Any]
     if batch.attachment:
-        calls = batch.children.order_by("position")
+        calls = batch.rows.order_by("position")
         calls = calls.filter(status=status) if status in Status.values else calls
         pager = Pager.at(offset, calls.count())
         rows = [

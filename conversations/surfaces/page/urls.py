@@ -1,14 +1,12 @@
 from django.urls import path
 
-from conversations.surfaces.page import planned, tables, views
+from conversations.surfaces.page import tables, views
 
 urlpatterns = [
     path("", views.home, name="home"),
     path("chat/new/", views.new_chat, name="new_chat"),
     path("chat/<uuid:session_id>/", views.chat, name="chat"),
     path("approvals/", views.approvals, name="approvals"),
-    path("api/sessions/<uuid:session_id>/saved-query/", planned.RunSavedQuery.as_view()),
-    path("api/sessions/<uuid:session_id>/retry-rows/", planned.RetryRows.as_view()),
     # Pieces of HTML that the page fetches for itself.
     path("parts/sidebar/", views.sidebar, name="sidebar"),
     path("parts/saved-queries/", views.saved_queries, name="saved_queries"),

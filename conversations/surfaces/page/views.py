@@ -1,7 +1,6 @@
 from datetime import timedelta
 from uuid import UUID
 
-from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -10,13 +9,15 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
+from conversations import actions
+from conversations.agent.profile import chat_profile
 from conversations.limits import MAX_QUESTION_LENGTH
-from conversations.models import Notice, Session, Turn
+from conversations.models import BY_A_PERSON, Notice, Session, Turn
 from conversations.presenting import turns_for_owner
 from conversations.surfaces.page.parts import LARGEST_NUMBER, Json, part
-from conversations.surfaces.page.sidebar import sidebar_for, waiting_for
-from tools.api import user_of
+from conversations.surfaces.page.sidebar import sidebar_for
 from tools.common.errors import Refusal
+from tools.common.rest import user_of
 from tools.common.users import User
 from tools.connectors.sql import saved
 from tools.connectors.sql.models import Parameter
@@ -35,7 +36,7 @@ def home(request: HttpRequest) -> HttpResponse:
     # By the user's own questions: a schedule that ran overnight is no reason to open its chat.
     recent = Turn.objects.filter(
         user=user_of(request),
-        unattended=False,
+        origin__in=BY_A_PERSON,
         session__archived=False,
         created_at__gt=timezone.now() - IDLE,
     )
@@ -55,18 +56,19 @@ def new_chat(request: HttpRequest) -> HttpResponse:
 def chat(request: HttpRequest, session_id: UUID) -> HttpResponse:
     session = get_object_or_404(Session, pk=session_id, user=user_of(request))
     if session.unread:
-        Session.objects.filter(pk=session.pk).update(unread=False)
+        actions.change_session(session, unread=False)
     return _chat_page(request, _turns_before(session, LARGEST_NUMBER))
 
 
 def _chat_page(request: HttpRequest, context: Json) -> HttpResponse:
     user = user_of(request)
     _remember_language(user)
+    profile = chat_profile()
     context |= {
         "max_length": MAX_QUESTION_LENGTH,
         "has_saved_queries": bool(saved.queries_for(user)),
-        "no_model": not settings.MODEL,
-        "small_model": settings.SMALL_MODEL,
+        "no_model": not profile.endpoint.model,
+        "small_model": profile.tools.small_model,
     }
     return render(request, "chat/page.html", context | _banners(user))
 
@@ -76,7 +78,7 @@ def _chat_page(request: HttpRequest, context: Json) -> HttpResponse:
 def approvals(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     _remember_language(user)
-    waiting = waiting_for(user).order_by("created_at", "position")
+    waiting = decisions.waiting_for(user).order_by("created_at", "position")
     page = Paginator(waiting, CARDS_AT_ONCE).get_page(request.GET.get("page"))
     cards = [_inbox_card(user, execution) for execution in page]
     return render(request, "chat/approvals.html", {"page": page, "cards": cards})

@@ -1,16 +1,17 @@
+from collections.abc import Callable
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, status, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from conversations import actions
+from conversations import actions, buttons
 from conversations.models import Notice, Session, Turn
-from conversations.presenting import turns_for_owner
-from tools.api import ErrorSerializer, ExecutionSerializer, user_of, validated
+from conversations.presenting import TurnView, turns_for_owner
+from tools.common.rest import Shaped, user_of, validated
 from tools.common.values import storable
 
 
@@ -24,9 +25,7 @@ class SessionSerializer(serializers.ModelSerializer):
         return actions.start_session(self.context["request"].user, validated_data.get("title", ""))
 
     def update(self, session: Session, validated_data: dict[str, Any]) -> Session:
-        # Only the fields given: a turn may be changing the others.
-        Session.objects.filter(pk=session.pk).update(**validated_data)
-        session.refresh_from_db()
+        actions.change_session(session, **validated_data)
         return session
 
 
@@ -35,21 +34,10 @@ class SessionFilter(serializers.Serializer):
     archived = serializers.BooleanField(default=False)
 
 
-class TurnSerializer(serializers.ModelSerializer):
-    """The fields document the schema; the socket shares the code that fills them."""
+class TurnSerializer(Shaped):
+    shape = TurnView
 
-    executions = ExecutionSerializer(many=True)
-    error = ErrorSerializer(allow_null=True)
-
-    class Meta:
-        model = Turn
-        fields = [
-            *("id", "session", "number", "status", "question", "answer", "thinking", "error"),
-            *("executions", "references", "recommendations", "figures", "trace_id"),
-            *("first_response_ms", "total_ms", "rating", "comment", "created_at"),
-        ]
-
-    def to_representation(self, turn: Turn) -> dict[str, Any]:
+    def to_representation(self, turn: Turn) -> TurnView:
         return turns_for_owner([turn])[0]
 
 
@@ -74,6 +62,19 @@ class Rating(serializers.Serializer):
     comment = PastedText(max_length=2000, default="", allow_blank=True)
 
 
+class SavedQueryRun(serializers.Serializer):
+    name = serializers.CharField()
+    parameters = serializers.DictField(
+        child=serializers.CharField(allow_blank=True, max_length=1000), default=dict
+    )
+    client_id = serializers.CharField(max_length=100, default="")
+
+
+class BatchRetry(serializers.Serializer):
+    execution_id = serializers.UUIDField()
+    client_id = serializers.CharField(max_length=100, default="")
+
+
 class Sessions(
     mixins.CreateModelMixin, mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet[Any]
 ):
@@ -87,9 +88,7 @@ class Sessions(
             return sessions
         wanted = validated(SessionFilter, self.request.query_params.dict())
         if words := wanted.get("search"):
-            said = Q(question__icontains=words) | Q(answer__icontains=words)
-            turns = Turn.objects.filter(said, session=OuterRef("pk"))
-            sessions = sessions.filter(Q(title__icontains=words) | Exists(turns))
+            sessions = sessions.mentioning(words)
         return sessions.filter(archived=wanted["archived"])
 
     @extend_schema(parameters=[SessionFilter])
@@ -107,8 +106,25 @@ class Sessions(
     @extend_schema(request=Question, responses={202: TurnSerializer})
     @turns.mapping.post
     def ask(self, request: Request, pk: str) -> Response:
+        return self.start_turn(actions.ask, Question)
+
+    @extend_schema(request=SavedQueryRun, responses={202: TurnSerializer})
+    @action(["POST"], detail=True, url_path="saved-query")
+    def run_saved_query(self, request: Request, pk: str) -> Response:
+        """Run a saved query as a turn of this session."""
+        return self.start_turn(buttons.run_saved_query, SavedQueryRun)
+
+    @extend_schema(request=BatchRetry, responses={202: TurnSerializer})
+    @action(["POST"], detail=True, url_path="retry-rows")
+    def retry_rows(self, request: Request, pk: str) -> Response:
+        """Propose a batch again, without the rows that are done or in doubt."""
+        return self.start_turn(buttons.retry_rows, BatchRetry)
+
+    def start_turn(
+        self, start: Callable[..., Turn], body: type[serializers.Serializer]
+    ) -> Response:
         session = self.get_object()
-        turn = actions.ask(user_of(request), session.pk, **validated(Question, request.data))
+        turn = start(user_of(self.request), session.pk, **validated(body, self.request.data))
         return Response(TurnSerializer(turn).data, status.HTTP_202_ACCEPTED)
 
 

@@ -1,7 +1,7 @@
-"""From a running turn to the sockets that watch it.
+"""From a turn's events to the sockets that watch it.
 
-draft      coalesces the model's pieces into events
-hub        carries events within and between processes, and polls for whatever was lost
-follower   turns events, which may be lost, late or repeated, into one socket's frames
+frames     what a client sends and receives
 consumer   the socket itself
+follower   turns events, which may be lost, late or repeated, into one socket's frames
+hub        which sockets watch which session
 """

@@ -2,21 +2,23 @@
 
 import asyncio
 import json
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 from uuid import UUID
 
 import structlog
 from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
-from django.db.models import Q
 from django.utils.translation import gettext as _
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import TypeAdapter
+from typing_extensions import TypedDict
 
 from conversations import actions
-from conversations.models import UNFINISHED, Session, Turn
-from conversations.presenting import present_turn, turns_for_owner
-from conversations.surfaces.socket.follower import Follower, Json, NeedsSnapshot, accepted, frame
-from conversations.surfaces.socket.hub import RECHECK, Event, hub
+from conversations.models import Session, Turn
+from conversations.presenting import TurnView, present_turn, turns_for_owner
+from conversations.surfaces.socket.follower import Follower, NeedsSnapshot, accepted
+from conversations.surfaces.socket.frames import Ask, ClientFrame, ErrorFrame, ServerFrame, Stop
+from conversations.surfaces.socket.hub import hub
+from conversations.turns.events import AccessChanged, SessionEvent
 from tools.common.errors import Refusal
 from tools.common.threads import in_database
 from tools.common.users import User, acting_as
@@ -32,28 +34,27 @@ RECHECK_SECONDS = 5  # how long a socket may go on receiving after its user has 
 IDLE_RECHECK_SECONDS = 300
 
 
-class Ask(BaseModel):
-    type: Literal["ask"]
-    text: str
-    client_id: Annotated[str, Field(max_length=100, coerce_numbers_to_str=True)] = ""
+REQUEST: TypeAdapter[Ask | Stop] = TypeAdapter(ClientFrame)
 
 
-class Stop(BaseModel):
-    type: Literal["stop"]
-    turn: UUID | None = None
+class Reply(TypedDict):
+    """To this socket's own request. It queues with the events, to keep its place among them."""
+
+    type: Literal["reply"]
+    frame: ServerFrame
 
 
-REQUEST: TypeAdapter[Ask | Stop] = TypeAdapter(Annotated[Ask | Stop, Field(discriminator="type")])
+News = SessionEvent | AccessChanged | Reply
 
 
 class SessionConsumer(AsyncWebsocketConsumer):
-    channel_layer_alias = ""  # the hub holds the process's one channel
+    channel_layer_alias = ""  # the bus holds the process's one channel
     user: User
 
     def __init__(self) -> None:
         super().__init__()
         self.follower = Follower()
-        self.events: asyncio.Queue[Event] = asyncio.Queue()
+        self.events: asyncio.Queue[News] = asyncio.Queue()
         self.writer: asyncio.Task[None] | None = None
         self.loop = asyncio.get_running_loop()
         self.checked_at = 0.0
@@ -86,10 +87,10 @@ class SessionConsumer(AsyncWebsocketConsumer):
                 request = _parse(text_data or "")
                 await in_database(self.act, request)
         except Refusal as refusal:
-            about = {"client_id": request.client_id} if isinstance(request, Ask) else {}
-            self.deliver(
-                {"type": "frame", "frame": frame("error", None, refusal.as_dict(), **about)}
-            )
+            error = ErrorFrame(type="error", turn=None, content=refusal.as_dict())
+            if isinstance(request, Ask):
+                error["client_id"] = request.client_id
+            self.deliver(Reply(type="reply", frame=error))
         except PermissionError:
             await self.close(SIGNED_OUT)
 
@@ -101,17 +102,12 @@ class SessionConsumer(AsyncWebsocketConsumer):
             known = self.follower.turns.copy()
             turn = actions.ask(user, self.session_id, request.text, request.client_id)
             if str(turn.pk) in known or turn.number <= self.follower.latest_in_snapshot:
-                repeated = {"type": "frame", "frame": accepted(present_turn(turn, []))}
+                repeated = Reply(type="reply", frame=accepted(present_turn(turn, [])))
                 self.loop.call_soon_threadsafe(self.deliver, repeated)
             return
-        unfinished = Turn.objects.filter(session=self.session_id, status__in=UNFINISHED)
-        # Latest first, or stopping one turn would start the next.
-        for turn in unfinished.filter(Q(pk=request.turn) if request.turn else Q()).order_by(
-            "-number"
-        ):
-            actions.stop(turn)
+        actions.stop_all(user, self.session_id, only=request.turn)
 
-    def deliver(self, event: Event) -> None:
+    def deliver(self, event: News) -> None:
         self.events.put_nowait(event)
 
     def is_up_to_date(self, turn: str, changed_at: str) -> bool:
@@ -123,37 +119,36 @@ class SessionConsumer(AsyncWebsocketConsumer):
             while True:
                 event = await self.next_event()
                 stale = self.loop.time() - self.checked_at > RECHECK_SECONDS
-                if (stale or event is RECHECK) and not await self.still_allowed():
+                if (stale or event["type"] == "access") and not await self.still_allowed():
                     await self.close(SIGNED_OUT)
                     return
-                if event is not RECHECK:
+                if event["type"] == "reply":
+                    await self.send_frame(event["frame"])
+                elif event["type"] != "access":
                     await self.send_event(event)
         except Exception:
             log.exception("socket failed")
             await self.close(4500)  # the client reconnects, and starts from a snapshot
 
-    async def next_event(self) -> Event:
+    async def next_event(self) -> News:
         try:
             async with asyncio.timeout(IDLE_RECHECK_SECONDS):
                 return await self.events.get()
         except TimeoutError:
-            return RECHECK
+            return {"type": "access", "user": self.user.pk}
 
-    async def send_event(self, event: Event) -> None:
-        if event["type"] == "frame":
-            await self.send_frame(event["frame"])
-        else:
-            try:
-                for each in self.follower.frames(event):
-                    await self.send_frame(each)
-            except NeedsSnapshot:
-                await self.send_snapshot()
+    async def send_event(self, event: SessionEvent) -> None:
+        try:
+            for each in self.follower.frames(event):
+                await self.send_frame(each)
+        except NeedsSnapshot:
+            await self.send_snapshot()
 
     async def send_snapshot(self) -> None:
         await self.send_frame(self.follower.snapshot(await in_database(self.recent_turns)))
 
-    async def send_frame(self, content: Json) -> None:
-        await self.send(to_json(content))
+    async def send_frame(self, frame: ServerFrame) -> None:
+        await self.send(to_json(frame))
 
     async def still_allowed(self) -> bool:
         def check() -> bool:
@@ -165,12 +160,12 @@ class SessionConsumer(AsyncWebsocketConsumer):
         self.checked_at = self.loop.time()
         return await in_database(check)
 
-    def recent_turns(self) -> list[Json]:
+    def recent_turns(self) -> list[TurnView]:
         turns = Turn.objects.filter(session=self.session_id).order_by("-number")
         latest = list(turns[:SNAPSHOT_TURNS])
         if len(latest) == SNAPSHOT_TURNS:
             latest += turns.filter(closed=False, number__lt=latest[-1].number)
-        states: list[Json] = []
+        states: list[TurnView] = []
         size = 0
         with acting_as(self.user):
             for state in turns_for_owner(latest):

@@ -4,11 +4,13 @@ matter whether it came from a driver or from the database, twice, late or after 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from os.path import commonprefix
-from typing import Any
+from typing import assert_never
 
 from conversations.models import UNFINISHED
-
-Json = dict[str, Any]
+from conversations.presenting import TurnView
+from conversations.surfaces.socket.frames import AcceptedFrame, ServerFrame
+from conversations.turns.events import DraftKind, SessionEvent
+from tools.presenting import ExecutionView
 
 
 class NeedsSnapshot(Exception):
@@ -30,30 +32,33 @@ class Follower:
         self.turns: dict[str, Seen] = {}
         self.latest_in_snapshot = 0
 
-    def snapshot(self, states: list[Json]) -> Json:
+    def snapshot(self, states: list[TurnView]) -> ServerFrame:
         self.turns.clear()
         self.latest_in_snapshot = 0
         for state in states:
             self.turns[state["id"]] = Seen(state["retries"])
             list(self._state(state))
         self.latest_in_snapshot = max((state["number"] for state in states), default=0)
-        return frame("snapshot", None, states)
+        return {"type": "snapshot", "turn": None, "content": states}
 
     def is_up_to_date(self, turn: str, changed_at: str) -> bool:
         return turn in self.turns and self.turns[turn].changed_at >= changed_at
 
-    def frames(self, event: Json) -> Iterator[Json]:
-        turn, kind = event["turn"], event["type"]
-        if kind == "turn":
-            yield from self._state(event["state"])
-        elif turn not in self.turns:
+    def frames(self, event: SessionEvent) -> Iterator[ServerFrame]:
+        turn = event["turn"]
+        if event["type"] != "turn" and turn not in self.turns:
             return  # the poll will bring the whole turn
-        elif kind == "tool":
-            yield from self._execution(turn, event["state"])
-        else:
-            yield from self._piece(turn, kind, event["epoch"], event["offset"], event["text"])
+        match event["type"]:
+            case "turn":
+                yield from self._state(event["state"])
+            case "tool":
+                yield from self._execution(turn, event["state"])
+            case "thinking" | "text" as kind:
+                yield from self._piece(turn, kind, event["epoch"], event["offset"], event["text"])
+            case _:
+                assert_never(event)
 
-    def _state(self, state: Json) -> Iterator[Json]:
+    def _state(self, state: TurnView) -> Iterator[ServerFrame]:
         turn = state["id"]
         if turn not in self.turns:
             if state["number"] <= self.latest_in_snapshot:
@@ -76,29 +81,25 @@ class Follower:
         if not seen.answered:
             seen.answered = True
             seen.drafts.clear()
-            if state["status"] == "completed" or state["answer"]:
-                extras = {"figures": state["figures"], "references": state["references"]}
-                yield frame("answer", turn, state["answer"], **extras)
-            if references := state["references"]:
-                yield frame("reference", turn, references, count=len(references))
-            if state["error"]:
-                yield frame("error", turn, state["error"])
+            yield from _ending(state)
         if state["closed"] and not seen.done:
             seen.done = True
             if state["recommendations"]:
-                yield frame("recommend", turn, state["recommendations"])
-            yield frame("done", turn, state)
+                yield {"type": "recommend", "turn": turn, "content": state["recommendations"]}
+            yield {"type": "done", "turn": turn, "content": state}
 
-    def _execution(self, turn: str, state: Json) -> Iterator[Json]:
+    def _execution(self, turn: str, state: ExecutionView) -> Iterator[ServerFrame]:
         seen, now = self.turns[turn], (state["version"], state["status"])
         before = seen.executions.get(state["execution_id"])
         if before is None or (now != before and now[0] >= before[0]):
             if seen.done:  # `done` stays a turn's last frame
                 raise NeedsSnapshot
             seen.executions[state["execution_id"]] = now
-            yield frame("tool", turn, state)
+            yield {"type": "tool", "turn": turn, "content": state}
 
-    def _piece(self, turn: str, kind: str, epoch: int, offset: int, text: str) -> Iterator[Json]:
+    def _piece(
+        self, turn: str, kind: DraftKind, epoch: int, offset: int, text: str
+    ) -> Iterator[ServerFrame]:
         seen = self.turns[turn]
         known_epoch, known = seen.drafts.get(kind, (0, ""))
         if seen.answered or epoch < known_epoch:
@@ -111,14 +112,33 @@ class Follower:
             return  # nothing new, or a gap that the next whole draft will fill
         seen.drafts[kind] = (epoch, whole)
         if whole != known:
-            yield frame(kind, turn, whole[cut:], offset=cut)
+            yield {"type": kind, "turn": turn, "content": whole[cut:], "offset": cut}
 
 
-def frame(kind: str, turn: str | None, content: Any, **more: Any) -> Json:
-    return {"type": kind, "turn": turn, "content": content, **more}
+def _ending(state: TurnView) -> Iterator[ServerFrame]:
+    turn, references = state["id"], state["references"]
+    if state["status"] == "completed" or state["answer"]:
+        yield {
+            "type": "answer",
+            "turn": turn,
+            "content": state["answer"],
+            "figures": state["figures"],
+            "references": references,
+        }
+    if references:
+        yield {"type": "reference", "turn": turn, "content": references, "count": len(references)}
+    if state["error"]:
+        yield {"type": "error", "turn": turn, "content": state["error"]}
 
 
-def accepted(state: Json) -> Json:
+def accepted(state: TurnView) -> AcceptedFrame:
     """Other tabs get it too, and learn the question from it."""
-    more = {key: state[key] for key in ("question", "number", "unattended", "created_at")}
-    return frame("accepted", state["id"], state["client_id"], **more)
+    return {
+        "type": "accepted",
+        "turn": state["id"],
+        "content": state["client_id"],
+        "question": state["question"],
+        "number": state["number"],
+        "unattended": state["unattended"],
+        "created_at": state["created_at"],
+    }

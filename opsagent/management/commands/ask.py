@@ -6,14 +6,14 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 
 from conversations import actions
 from conversations.models import TurnStatus
-from conversations.presenting import turns_for_owner
+from conversations.presenting import TurnView, turns_for_owner
 from opsagent.accounts.models import User
 from opsagent.terminal import answer_here
 from tools.common.errors import Refusal
 from tools.common.users import acting_as
 from tools.executor import decisions
 from tools.models import Execution
-from tools.presenting import execution_for
+from tools.presenting import ExecutionView, execution_for
 
 
 class Command(BaseCommand):
@@ -34,7 +34,7 @@ class Command(BaseCommand):
             except Refusal as refusal:
                 raise CommandError(refusal.detail) from None
             while cards := answer_here(turn):
-                mine = [card for card in cards if decisions.may_approve(user, card)]
+                mine = [card for card in cards if decisions.may_approve(card.approval, own=True)]
                 if not mine or not sys.stdin.isatty():
                     break
                 self.decide(user, mine[0])
@@ -44,18 +44,18 @@ class Command(BaseCommand):
             self.stdout.write(json.dumps(state, ensure_ascii=False, indent=2))
         else:
             self.report(state)
-        if turn.status == TurnStatus.FAILED:
+        if state["error"]:
             raise CommandError(state["error"]["detail"])
 
     def decide(self, user: User, execution: Execution) -> None:
         shown = execution_for(user, execution)
-        self.stderr.write(f"{shown['card']['summary'] or shown['title']}\n{_call(shown)}")
+        self.stderr.write(f"{shown['card'].get('summary') or shown['title']}\n{_call(shown)}")
         if earlier := shown["card"].get("already_done"):
             self.stderr.write(f"This was already done at {earlier['at']}.")
         self.stderr.write("Approve? [y/N] ", ending="")
         (decisions.approve if input().strip().lower() == "y" else decisions.reject)(user, execution)
 
-    def report(self, state: dict[str, Any]) -> None:
+    def report(self, state: TurnView) -> None:
         for execution in state["executions"]:
             problem = f" ({execution['error']['detail']})" if execution["error"] else ""
             self.stderr.write(f"{_call(execution)}: {execution['status']}{problem}", str)
@@ -65,5 +65,5 @@ class Command(BaseCommand):
             self.stdout.write(state["answer"])
 
 
-def _call(execution: dict[str, Any]) -> str:
+def _call(execution: ExecutionView) -> str:
     return f"{execution['tool']} {json.dumps(execution['arguments'], ensure_ascii=False)}"

@@ -8,7 +8,6 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
-from django.test import override_settings
 from tqdm import tqdm
 
 from opsagent.accounts.models import User
@@ -18,9 +17,6 @@ from tools.common.errors import Problem
 from tools.common.users import acting_as
 from tools.common.values import to_json
 from tools.connectors.sql.rights import catalogs_for
-
-# Limits meant for a person at a keyboard would fail a fast model. The token budget still holds.
-UNHINDERED = {"TURNS_PER_MINUTE": 0, "TOOL_CALLS_PER_MINUTE": 0, "FOLLOW_UPS": False}
 
 
 class Command(BaseCommand):
@@ -41,7 +37,6 @@ class Command(BaseCommand):
             name_source = len(catalogs_for(user)) > 1
             with (
                 (report or Path(os.devnull)).open("x" if report else "w", encoding="utf-8") as out,
-                override_settings(**UNHINDERED),
                 acting_as(user),
             ):
                 for question in tqdm(asked, unit="question", file=sys.stderr):

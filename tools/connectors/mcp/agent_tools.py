@@ -9,7 +9,10 @@ from tools.connectors.remote import arguments as checks
 from tools.connectors.remote.http import call_headers
 from tools.connectors.remote.models import Entry, provider_of
 from tools.connectors.remote.references import find_references
-from tools.registry import Arguments, Context, Effect, Output, Tool, provider
+from tools.context import Context
+from tools.registry import Output, Tool, provider
+from tools.shapes import Arguments
+from tools.traits import Effect
 
 # The connection keeps the deadline itself, and then needs time to cancel and to end a program.
 CLOSING_SECONDS = 6
@@ -23,14 +26,10 @@ def server_tool(server: McpServer, entry: Entry) -> Tool:
         content = calls.call(context, server, entry["key"], arguments, call_headers(context))
         return Output(content, references=find_references(content))
 
-    return Tool(
-        **server.tool_fields(entry, entry["key"]),
-        deadline=server.deadline + CLOSING_SECONDS,
-        # A server's own `readOnlyHint` is a claim, and waives no approval.
-        effect=Effect.READ if server.read_only else Effect.EXTERNAL,
-        validate=validate,
-        run=run,
-    )
+    # A server's own `readOnlyHint` is a claim, and waives no approval.
+    effect = Effect.READ if server.read_only else Effect.EXTERNAL
+    deadline = server.deadline + CLOSING_SECONDS
+    return server.tool(entry, entry["key"], run, validate, effect=effect, deadline=deadline)
 
 
 def tools_of(server: McpServer) -> Iterator[Tool]:

@@ -6,7 +6,9 @@ from tools.common.errors import PassingFault, ToolError
 from tools.common.values import to_json
 from tools.connectors.mcp.models import McpServer
 from tools.connectors.remote.http import parsed
-from tools.registry import Arguments, Context, Effect
+from tools.context import Context
+from tools.shapes import Arguments
+from tools.traits import Effect
 
 
 def call(

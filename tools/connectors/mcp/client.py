@@ -24,7 +24,8 @@ from tools.connectors.mcp.programs import program_named
 from tools.connectors.remote import http
 from tools.connectors.remote.credentials import SECRET_NAME, Credentials
 from tools.connectors.remote.models import MAX_TOOLS
-from tools.registry import Arguments, Context
+from tools.context import Context
+from tools.shapes import Arguments
 
 T = TypeVar("T")
 

@@ -7,7 +7,7 @@ from typing import Any
 from tools.common.errors import ToolError
 from tools.common.values import to_json
 from tools.connectors.remote.schemas import Schema, brief, number_in, types_of
-from tools.registry import Arguments
+from tools.shapes import Arguments
 
 MAX_LABEL_LENGTH = 40
 

@@ -10,7 +10,7 @@ import httpx2
 from pydantic_core import from_json
 
 from tools.common.errors import PassingFault
-from tools.registry import Context
+from tools.context import Context
 
 MAX_REPLY_BYTES = 2 * 2**20
 CONNECT_SECONDS = 5

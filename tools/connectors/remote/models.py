@@ -20,8 +20,12 @@ from tools.common.values import map_strings, storable
 from tools.connectors.remote.arguments import labelled
 from tools.connectors.remote.credentials import Credentials
 from tools.connectors.remote.names import assign_names
-from tools.registry import Arguments, Card, Context, Placeholders, Provider, Tool
+from tools.context import Context
+from tools.registry import Card, Provider, Tool, from_function
+from tools.shapes import Arguments
+from tools.signatures import SchemaSignature
 from tools.toolbox import known_tools
+from tools.traits import Placeholders
 
 # One tool as it is stored: its `key` at the other end, our `name` for it, a `summary` for people,
 # a `description` and `parameters` for the model, and whatever else a call needs.
@@ -106,9 +110,14 @@ class Remote(models.Model):
         names = assign_names(self.name, [e["key"] for e in entries], previous, known_tools())
         self.catalogue = [entry | {"name": names[entry["key"]]} for entry in entries]
 
-    def tool_fields(self, entry: Entry, operation: str) -> dict[str, Any]:
-        """The fields of a Tool that do not depend on how it is called."""
-
+    def tool(
+        self,
+        entry: Entry,
+        operation: str,
+        run: Callable[[Context, Arguments], Any],
+        validate: Callable[[Arguments], Arguments],
+        **options: Any,
+    ) -> Tool:
         def card(context: Context, arguments: Arguments) -> Card:
             where = (str(capfirst(self._meta.verbose_name)), f"{self.name} ({operation})")
             return Card(entry["summary"], [*labelled(entry["parameters"], arguments), where])
@@ -116,14 +125,16 @@ class Remote(models.Model):
         full_name = f"{self.name} {entry['key']}"
         # Chinese is lost from a tool's name, so the model and the search get it here.
         lost = "" if full_name.isascii() else f"({full_name}) "
-        return {
-            "name": entry["name"],
-            "title": entry["summary"],
-            "description": lost + entry["description"],
-            "parameters": entry["parameters"],
-            "card": card,
-            "placeholders": Placeholders.RESOLVE if self.internal else Placeholders.REFUSE,
-        }
+        return from_function(
+            run,
+            name=entry["name"],
+            title=entry["summary"],
+            description=lost + entry["description"],
+            signature=SchemaSignature(entry["parameters"], validate),
+            card=card,
+            placeholders=Placeholders.RESOLVE if self.internal else Placeholders.REFUSE,
+            **options,
+        )
 
 
 def provider_of(model: type[Remote], tools_of: Callable[[Any], Iterator[Tool]]) -> Provider:
@@ -135,7 +146,7 @@ def provider_of(model: type[Remote], tools_of: Callable[[Any], Iterator[Tool]]) 
         return [(r, {group.pk for group in r.groups.all()}, list(tools_of(r))) for r in remotes]
 
     def provide(user: User) -> Iterator[Tool]:
-        remotes = load(revision.current())
+        remotes = load(revision.current().configuration)
         own_groups = set(user.groups.values_list("pk", flat=True)) if remotes else set()
         for remote, groups, tools in remotes:
             if remote.enabled:

@@ -8,8 +8,7 @@ from urllib.parse import urlsplit
 
 from tools.connectors.remote.schemas import brief
 from tools.masking.patterns import SECRET, redact
-
-Reference = dict[str, str]
+from tools.shapes import Reference
 
 MAX_REFERENCES = 20
 MAX_CANDIDATES = 500

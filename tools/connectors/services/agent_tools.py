@@ -8,7 +8,10 @@ from tools.connectors.remote.credentials import Credentials
 from tools.connectors.remote.models import Entry, provider_of
 from tools.connectors.services import replies, requests
 from tools.connectors.services.models import Service
-from tools.registry import Arguments, Context, Effect, Tool, provider
+from tools.context import Context
+from tools.registry import Tool, provider
+from tools.shapes import Arguments
+from tools.traits import Effect
 
 
 def operation_tool(service: Service, credentials: Credentials, entry: Entry) -> Tool:
@@ -29,13 +32,9 @@ def operation_tool(service: Service, credentials: Credentials, entry: Entry) -> 
         return replies.outcome(context.execution, await http.exchange(**request), credentials)
 
     writing = Effect.IDEMPOTENT if service.idempotent else Effect.EXTERNAL
-    return Tool(
-        **service.tool_fields(entry, f"{entry['method']} {entry['path']}"),
-        deadline=service.deadline,
-        effect=Effect.READ if entry["method"] in ("GET", "HEAD") else writing,
-        validate=validate,
-        run=run,
-    )
+    effect = Effect.READ if entry["method"] in ("GET", "HEAD") else writing
+    operation = f"{entry['method']} {entry['path']}"
+    return service.tool(entry, operation, run, validate, effect=effect, deadline=service.deadline)
 
 
 def tools_of(service: Service) -> Iterator[Tool]:

@@ -8,7 +8,7 @@ from tools.connectors.remote.credentials import Credentials
 from tools.connectors.remote.http import Reply
 from tools.executor.outcomes import MAX_OUTPUT_LENGTH
 from tools.models import Execution
-from tools.registry import Effect
+from tools.traits import Effect
 
 NOT_NOW = (425, 429)  # turned away untouched
 GAVE_UP = (408, 499)  # gateways also say these when the service behind them is slow

@@ -12,7 +12,7 @@ from tools.common.values import to_json
 from tools.connectors.remote.credentials import Credentials
 from tools.connectors.remote.models import Entry
 from tools.connectors.services.operations import FORM, MULTIPART, VARIABLE, header_key
-from tools.registry import Arguments
+from tools.shapes import Arguments
 
 # Many servers decode %2F before routing, and some twice, so encoding a slash is not enough.
 LEAVES_SEGMENT = re.compile(r"[/\\\x00-\x1f\x7f]|\A[.\s]*(;|\Z)")

@@ -1,6 +1,6 @@
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from django.conf import settings
@@ -11,8 +11,9 @@ from tools.common.ranking import best_matches
 from tools.common.users import User
 from tools.connectors.sql import describing, running, saved
 from tools.connectors.sql.rights import Catalog, catalogs_for
-from tools.registry import Context, Effect, Output, Placeholders, Tool, provider
-from tools.signatures import Signature
+from tools.context import Context
+from tools.registry import Output, Tool, built_in, declared, provider
+from tools.traits import Effect, Placeholders, ToolProfile
 
 SAVED_LIST_LENGTH = 600
 STORING_SECONDS = 30  # beyond the query's own limit, which should be the one that ends it
@@ -23,7 +24,15 @@ RUN_SQL = (
 )
 RUN_SQL_TERSE = "Run one SQL SELECT to answer a question about the data."
 
+reads_data = partial(
+    built_in,
+    effect=Effect.READ,
+    deadline=settings.QUERY_SECONDS + STORING_SECONDS,
+    placeholders=Placeholders.KEEP,
+)
 
+
+@reads_data(title=_("Query data"), description=RUN_SQL, is_query=True, order=0)
 def run_sql(context: Context, sql: str, source: str | None = None) -> Output:
     catalogs = _chosen(context, source)
     if len(catalogs) > 1:
@@ -32,15 +41,19 @@ def run_sql(context: Context, sql: str, source: str | None = None) -> Output:
     return running.run(context, catalogs[0], sql)
 
 
+@reads_data(title=_("Look at the tables"), order=10)
 def describe_data(
     context: Context, source: str | None = None, search: str | None = None
 ) -> dict[str, Any]:
+    """Find tables, column types, glossary terms and saved queries."""
     return describing.describe(_chosen(context, source), (search or "").strip()[:500])
 
 
+@reads_data(title=_("Run a saved query"), is_query=True, order=15)
 def run_saved_query(
     context: Context, name: str, parameters: dict[str, Any] | None = None
 ) -> Output:
+    """Run a company-approved query. Prefer one that fits to run_sql, and say you used it."""
     queries = saved.queries_for(context.user)
     if name not in queries:
         close = best_matches(name, [(q, f"{q.name} {q.title}") for q in queries.values()], 5)
@@ -55,17 +68,13 @@ def run_saved_query(
 @provider
 def data_tools(user: User) -> Iterator[Tool]:
     catalogs = list(catalogs_for(user).values())
-    intro = RUN_SQL_TERSE if settings.SMALL_MODEL else RUN_SQL
-    schema = describing.up_front(catalogs, terse=settings.SMALL_MODEL)
-    for tool in (
-        replace(_tool(run_sql), description=f"{intro}\n{schema}", title=_("Query data"), rank=0),
-        replace(
-            _tool(describe_data),
-            description="Find tables, column types, glossary terms and saved queries.",
-            title=_("Look at the tables"),
-            rank=10,
-        ),
-    ):
+
+    @cache
+    def with_schema(profile: ToolProfile) -> str:
+        intro = RUN_SQL_TERSE if profile.small_model else RUN_SQL
+        return f"{intro}\n{describing.up_front(catalogs, terse=profile.small_model)}"
+
+    for tool in (replace(declared["run_sql"], describe_for=with_schema), declared["describe_data"]):
         offered = dict(tool.parameters["properties"])
         if len(catalogs) == 1:  # still accepted, but not worth its tokens
             del offered["source"]
@@ -77,29 +86,9 @@ def data_tools(user: User) -> Iterator[Tool]:
         (f"{saved.signature(q)}: {q.title}" for q in queries), SAVED_LIST_LENGTH
     )
     more = ["More: describe_data."] if len(lines) < len(queries) else []
-    intro = "Run a company-approved query. Prefer one that fits to run_sql, and say you used it."
-    yield replace(
-        _tool(run_saved_query),
-        description="\n".join([intro, *lines, *more]),
-        title=_("Run a saved query"),
-        granted=bool(queries),
-        rank=15,
-    )
-
-
-@cache
-def _tool(function: Callable[..., Any]) -> Tool:
-    signature = Signature(function)
-    return Tool(
-        name=function.__name__,
-        description="",
-        parameters=signature.schema,
-        validate=signature.validate,
-        run=signature.adapt(function),
-        effect=Effect.READ,
-        deadline=settings.QUERY_SECONDS + STORING_SECONDS,
-        placeholders=Placeholders.KEEP,
-    )
+    tool = declared["run_saved_query"]
+    description = "\n".join([tool.description, *lines, *more])
+    yield replace(tool, description=description, granted=bool(queries))
 
 
 def _chosen(context: Context, source: str | None) -> list[Catalog]:

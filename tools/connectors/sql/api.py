@@ -3,7 +3,7 @@ from rest_framework import generics, serializers, views
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from tools.api import user_of, validated
+from tools.common.rest import user_of, validated
 from tools.connectors.sql import saved
 from tools.connectors.sql.models import Parameter, SavedQuery
 from tools.connectors.sql.starters import starters_for

@@ -10,9 +10,9 @@ class SqlConfig(AppConfig):
         from tools import revision
         from tools.connectors.sql import rights
         from tools.masking import vault
-        from tools.results import store
+        from tools.results import access
 
         revision.watch(*self.get_models())
         vault.unmask_rules.append(rights.unmasked_origins)
-        store.producers.append(lambda user: bool(rights.catalogs_for(user)))
-        store.access_rules.append(rights.check_result)
+        access.producers.append(lambda user: bool(rights.catalogs_for(user)))
+        access.rules[rights.SOURCE] = rights.still_readable

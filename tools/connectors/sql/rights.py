@@ -8,14 +8,14 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib.auth import get_user_model
-from django.utils.translation import gettext as _
 
 from tools import revision
-from tools.common.errors import Refusal
 from tools.common.users import User
 from tools.connectors.sql import engines
 from tools.connectors.sql.models import Column, Grant, Private, Source, Table, TableRule
-from tools.results.models import Result
+from tools.results.models import Lineage
+
+SOURCE = "source"  # as the kind of a result's input
 
 # Rows must meet one condition of each set. No sets at all means every row.
 RowRule = frozenset[frozenset[str]]
@@ -88,7 +88,18 @@ class Catalog:
             return bool(column.private)
         return not (self.sees_everything or table.unmasked(column.name))
 
-    def origin(self, reads: Reads) -> str:
+    def lineage(self, reads: Reads) -> Lineage:
+        """What a query read and under which rights, to store with its result."""
+        notes = ((name, self.tables[name].row_note(columns)) for name, columns in reads.items())
+        return Lineage(
+            kind=SOURCE,
+            key=str(self.source.pk),
+            terms=self._terms_of(reads),
+            origin=self._origin(reads),
+            row_limits="; ".join(f"{note} of {name}" for name, note in notes if note),
+        )
+
+    def _origin(self, reads: Reads) -> str:
         """The vault's name for values from a query, which decides who sees them."""
         whole = f"source:{self.source.name}"
         partly = self.unmask and not self._unmasked_throughout and self._unmasks(reads)
@@ -107,8 +118,7 @@ class Catalog:
     def _unmasks(self, reads: Reads) -> bool:
         return all(self.tables[t].unmasked(c) for t, columns in reads.items() for c in columns)
 
-    def terms_of(self, reads: Reads) -> dict[str, Any]:
-        """The rights under which a query ran, to store with its result."""
+    def _terms_of(self, reads: Reads) -> dict[str, Any]:
         return {
             name: {
                 "columns": {c: self.tables[name].columns[c].private for c in sorted(columns)},
@@ -132,35 +142,33 @@ class Catalog:
 
 
 def catalogs_for(user: User) -> dict[str, Catalog]:
-    return _for_user(user.pk, revision.current())
+    return _for_user(user.pk, revision.current(user.pk))
 
 
 def unmasked_origins(user: User) -> list[str]:
     return [name for catalog in catalogs_for(user).values() for name in catalog.unmasked_origins()]
 
 
-def check_result(user: User, result: Result) -> None:
-    if "reads" not in result.query:
-        return
-    catalog = catalogs_for(user).get(result.query["source"])
-    reads, origin = result.query["reads"].items(), result.origin
-    if not catalog or not all(catalog.still_allows(name, terms, origin) for name, terms in reads):
-        detail = _("Your rights to this data have changed. Run the query again.")
-        raise Refusal("not_permitted", detail, 403)
+def still_readable(user: User, read: Lineage) -> bool:
+    catalogs = (each for each in catalogs_for(user).values() if str(each.source.pk) == read.key)
+    tables = read.terms.items()
+    return any(
+        all(c.still_allows(name, was, read.origin) for name, was in tables) for c in catalogs
+    )
 
 
 def full_catalog(source: Source) -> Catalog:
     """Everything, for checking what an admin writes."""
-    return _catalog(source, [(Grant(unmask=True), {})], True, revision.current())
+    return _catalog(source, [(Grant(unmask=True), {})], True, revision.current().configuration)
 
 
 @lru_cache(maxsize=1024)
-def _for_user(user_id: int, token: UUID | None) -> dict[str, Catalog]:
+def _for_user(user_id: int, tokens: revision.Tokens) -> dict[str, Catalog]:
     user = get_user_model().objects.filter(pk=user_id, is_active=True).first()
     if user is None:
         return {}
     groups = frozenset(user.groups.values_list("pk", flat=True))
-    return _for_groups(groups, user.has_perm("tools.unmask"), token)
+    return _for_groups(groups, user.has_perm("tools.unmask"), tokens.configuration)
 
 
 @lru_cache(maxsize=32)

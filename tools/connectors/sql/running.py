@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
+from functools import partial
 from threading import Event, Thread
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +15,9 @@ from tools.common.errors import ToolError
 from tools.connectors.sql import engines
 from tools.connectors.sql.engines.base import Database, Fault, Row, Unreachable
 from tools.connectors.sql.rights import Catalog
-from tools.registry import Context, Output
+from tools.context import Context
+from tools.masking import vault
+from tools.registry import Output
 from tools.results.preview import preview
 from tools.results.store import store_result
 
@@ -39,12 +42,10 @@ def run(
     source = catalog.source
     asker = guard.Asker(context.user.get_username(), context.now)
     query = guard.Query(sql, catalog, asker, parameters)
-    statement = query.render(context.resolve)
+    statement = query.render(partial(vault.resolve, context.user, resolved=context.resolved))
     told: dict[str, Any] = dict(about)
     if query.parameters:
         told["parameters"] = {name: str(value) for name, value in query.parameters.items()}
-    record = {"source": source.name, "sql": sql, "reads": catalog.terms_of(query.reads), **told}
-    record["row_limits"] = _row_limits(query)  # so that the page says so, whatever the model does
 
     _release(connections["default"])
     try:
@@ -57,8 +58,8 @@ def run(
                 context,
                 query.columns,
                 _unless_cancelled(context, rows),
-                origin=catalog.origin(query.reads),
-                query=record,
+                inputs=[catalog.lineage(query.reads)],
+                query={"source": source.name, "sql": sql, **told},
             )
     except Unreachable as problem:
         log.warning("source unreachable", source=source.name, reason=problem.detail)
@@ -67,7 +68,7 @@ def run(
     except Fault as fault:
         raise explain(fault, query) from None
 
-    if limits := _row_limits(query):
+    if limits := result.row_limits:
         told["restricted"] = f"This user sees only {limits}. Say so: other rows may exist."
     return Output(preview(context, result) | told, result_id=result.pk)
 
@@ -103,11 +104,6 @@ def _release(ours: BaseDatabaseWrapper) -> None:
     """A few slow queries would otherwise hold our whole pool, and stall every page."""
     if ours.connection is not None and "pool" in ours.settings_dict["OPTIONS"]:
         ours.close()
-
-
-def _row_limits(query: "Query") -> str:
-    notes = ((t, query.catalog.tables[t].row_note(columns)) for t, columns in query.reads.items())
-    return "; ".join(f"{note} of {table}" for table, note in notes if note)
 
 
 def explain(fault: Fault, query: "Query") -> ToolError:

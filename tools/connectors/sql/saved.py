@@ -16,10 +16,10 @@ from django.utils.translation import gettext as _
 from tools.common.errors import Refusal, ToolError
 from tools.common.users import User
 from tools.connectors.sql.dates import parse_date
-from tools.connectors.sql.models import Parameter, SavedQuery, Source
-from tools.connectors.sql.rights import Catalog, catalogs_for
+from tools.connectors.sql.models import Parameter, SavedQuery
+from tools.connectors.sql.rights import SOURCE, Catalog, catalogs_for
 from tools.masking import patterns, vault
-from tools.results.store import open_result
+from tools.results.access import open_result
 
 if TYPE_CHECKING:
     from tools.connectors.sql.guard import Query
@@ -98,21 +98,22 @@ def signature(query: SavedQuery) -> str:
 
 def propose(user: User, result_id: UUID, title: str) -> SavedQuery:
     """Put a result's query before the admins. Nobody can run it until one approves it."""
-    record = open_result(user, result_id).query
-    if "reads" not in record or "saved_query" in record:
+    result = open_result(user, result_id)
+    record, read = result.query, result.inputs[0]
+    if [each.kind for each in result.inputs] != [SOURCE] or "saved_query" in record:
         raise Refusal("not_proposable", _("Only a new SQL query can be proposed for saving."))
     if vault.labels_in(record["sql"]):
         detail = _("This query looks up a private value, so it cannot be shared.")
         raise Refusal("not_proposable", detail)
     mine = SavedQuery.objects.filter(proposed_by=user.get_username())
-    if same := mine.filter(source__name=record["source"], sql=record["sql"]).first():
+    if same := mine.filter(source=int(read.key), sql=record["sql"]).first():
         return same
     if mine.filter(approved=False).count() >= MAX_OPEN_PROPOSALS:
         detail = _("Many of your proposals are still waiting for an admin.")
         raise Refusal("rate_limited", detail, 429)
     title = patterns.redact(title)  # once approved, it is shown to the model
     return SavedQuery.objects.create(
-        source=Source.objects.get(name=record["source"]),
+        source_id=int(read.key),
         name=f"{slugify(title).replace('-', '_')[:40] or 'query'}_{uuid4().hex[:6]}",
         title=title,
         sql=record["sql"],

@@ -14,8 +14,9 @@ from tools.connectors.mcp.models import McpServer
 from tools.connectors.remote import http
 from tools.connectors.remote.references import find_references
 from tools.connectors.remote.schemas import brief
-from tools.registry import Card, Context, Effect, Output, Placeholders, Tool, provider
-from tools.signatures import Signature
+from tools.context import Context
+from tools.registry import Card, Output, Tool, from_function, provider
+from tools.traits import Effect, Offer, Placeholders
 
 TAVILY_URL = "https://mcp.tavily.com/mcp/"
 DEADLINE_SECONDS = 20
@@ -82,18 +83,17 @@ def web_search(user: User) -> Iterator[Tool]:
     if not settings.TAVILY_API_KEY and not settings.SEARXNG_URL:
         return
     search = search_tavily if settings.TAVILY_API_KEY else search_searxng
-    signature = Signature(search)
-    yield Tool(
+    yield from_function(
+        search,
+        effect=Effect.READ,
         name="web_search",
         title=gettext_lazy("Search the web"),
         description="Search the public web. Put no company or customer data in the query.",
-        parameters=signature.schema,
-        validate=signature.validate,
-        run=signature.adapt(search),
-        card=signature.adapt(_card),
-        effect=Effect.READ,
+        card=_card,
         deadline=DEADLINE_SECONDS,
         placeholders=Placeholders.REFUSE,
         granted=True,
-        rank=60,
+        offer=Offer.ALWAYS,
+        order=60,
+        batchable=False,
     )

@@ -5,8 +5,8 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import transaction
 
 from tools.models import ToolPolicy
-from tools.registry import Approval
 from tools.toolbox import known_tools
+from tools.traits import Approval
 
 
 class Command(BaseCommand):

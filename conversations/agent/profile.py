@@ -1,0 +1,78 @@
+"""All that differs from one kind of turn to another, decided once. The loop reads no setting."""
+
+from dataclasses import dataclass, replace
+from typing import assert_never
+
+from django.conf import settings
+
+from conversations import llm
+from conversations.agent import prompts
+from conversations.models import Origin, Turn
+from tools.shapes import PlannedCall
+from tools.traits import ToolProfile
+
+EVALUATING = ToolProfile(read_only=True, rate_limited=False)  # a fast model would hit the limit
+
+
+@dataclass(frozen=True, kw_only=True)
+class Profile:
+    endpoint: llm.Endpoint
+    light_endpoint: llm.Endpoint  # for follow-ups, titles and summaries
+    prompt: str
+    tools: ToolProfile
+    max_rounds: int
+    context_tokens: int
+    dates_questions: bool
+    follow_ups: bool
+    titles: bool
+    plan: PlannedCall | None = None  # in place of the model's choice
+
+    @property
+    def history_tokens(self) -> int:
+        """Earlier turns are summarised when they take more."""
+        return self.context_tokens * 2 // 5
+
+
+def profile_for(turn: Turn) -> Profile:
+    chat = chat_profile()
+    match origin := Origin(turn.origin):
+        case Origin.CHAT:
+            return chat
+        case Origin.BUTTON:
+            tools = chat.tools
+        case Origin.SCHEDULE:
+            tools = replace(chat.tools, attended=False)
+        case Origin.EVALUATION:
+            tools = replace(EVALUATING, small_model=chat.tools.small_model)
+        case _:
+            assert_never(origin)
+    return replace(chat, tools=tools, plan=turn.planned_call, follow_ups=False, titles=False)
+
+
+def chat_profile() -> Profile:
+    """For a question typed into a chat. The others start from it."""
+    endpoint = llm.Endpoint(
+        base_url=settings.MODEL_BASE_URL,
+        api_key=settings.MODEL_API_KEY,
+        model=settings.MODEL,
+        api=settings.MODEL_API,
+        options=settings.MODEL_OPTIONS,
+        stall_seconds=settings.MODEL_STALL_SECONDS,
+        deadline_seconds=settings.MODEL_DEADLINE_SECONDS,
+        backoff_seconds=settings.MODEL_BACKOFF_SECONDS,
+    )
+    light_options = endpoint.options if endpoint.model == settings.LIGHT_MODEL else {}
+    small = settings.SMALL_MODEL
+    return Profile(
+        endpoint=endpoint,
+        light_endpoint=replace(
+            endpoint, model=settings.LIGHT_MODEL, options=light_options, attempts=1
+        ),
+        prompt=prompts.SMALL_ROLE if small else prompts.ROLE,
+        tools=ToolProfile(small_model=small),
+        max_rounds=settings.MAX_ROUNDS,
+        context_tokens=settings.CONTEXT_TOKENS,
+        dates_questions=not small,
+        follow_ups=settings.FOLLOW_UPS and not small,
+        titles=not small,
+    )

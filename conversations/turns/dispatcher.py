@@ -1,0 +1,111 @@
+"""One per process: has turns driven, here or by a worker, and brings Stop to their drivers."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from uuid import UUID
+
+import structlog
+from django.db import transaction
+from django.utils import timezone
+
+from conversations.models import Turn, TurnStatus
+from conversations.turns.bus import bus
+from conversations.turns.events import Event
+from tools.common.jobs import Job
+from tools.common.threads import in_database
+
+log = structlog.get_logger()
+
+Drive = Callable[[UUID, Turn | None], Coroutine[None, None, None]]
+CatchUp = Callable[[list[Turn]], Awaitable[None]]  # with the turns that changed elsewhere
+
+DRIVE = Job("conversations.tasks.drive", queue="turns")
+
+POLL_SECONDS = 0.25
+# A change is stamped before it commits, and perhaps by another machine's clock.
+POLL_OVERLAP = timedelta(seconds=5)
+
+
+class Dispatcher:
+    def __init__(self) -> None:
+        self.drive: Drive | None = None  # in a web process
+        self.interrupts: dict[str, Callable[[], object]] = {}  # of the turns driven here
+        bus.listeners.append(self._hear)
+
+    def start(self, drive: Drive, catch_up: CatchUp) -> None:
+        """Make this a web process, on the running loop. It polls for whatever the bus loses."""
+        if self.drive is None:
+            self.drive = drive
+            bus.start()
+            bus.spawn(self._poll_forever(catch_up))
+
+    def drives_here(self, turn: Turn) -> bool:
+        return self.drive is not None and turn.attended
+
+    def wake(self, turn: Turn) -> None:
+        """After the commit, have somebody drive the next turn of this one's session."""
+        if self.drives_here(turn):
+            transaction.on_commit(lambda: self._spawn(turn.session_id))
+        else:
+            # A web process streams best, and notices a queued question within the head start.
+            DRIVE.send(turn.session_id, countdown=1 if turn.attended else None)
+
+    def begin(self, leased: Turn) -> None:
+        """After the commit, drive a turn that was stored with this process's lease."""
+        transaction.on_commit(lambda: self._spawn(leased.session_id, leased))
+
+    def interrupt(self, turn_id: UUID) -> None:
+        """After the commit, stop the turn's driver now rather than at its next renewal."""
+        transaction.on_commit(lambda: bus.broadcast({"type": "stop", "turn": str(turn_id)}))
+
+    @contextmanager
+    def driving(self, turn_id: UUID) -> Iterator[asyncio.Event]:
+        interrupt, loop = asyncio.Event(), asyncio.get_running_loop()
+        self.interrupts[str(turn_id)] = mine = lambda: loop.call_soon_threadsafe(interrupt.set)
+        try:
+            yield interrupt
+        finally:
+            if self.interrupts.get(str(turn_id)) is mine:  # a retry may have replaced us
+                del self.interrupts[str(turn_id)]
+
+    def _spawn(self, session_id: UUID, leased: Turn | None = None) -> None:
+        """As a task that no socket owns."""
+        if drive := self.drive:
+            bus.soon(lambda: bus.spawn(drive(session_id, leased)))
+
+    def _hear(self, group: str, event: Event) -> None:
+        if event["type"] == "stop" and (interrupt := self.interrupts.get(event["turn"])):
+            interrupt()
+
+    async def _poll_forever(self, catch_up: CatchUp) -> None:
+        since, handled = timezone.now(), dict[UUID, datetime]()
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            try:
+                started = timezone.now()
+                elsewhere = await self._changed_elsewhere(since - POLL_OVERLAP)
+                news = [turn for turn in elsewhere if handled.get(turn.pk) != turn.changed_at]
+                for turn in news:
+                    if turn.status == TurnStatus.QUEUED and turn.attended:
+                        self._spawn(turn.session_id)
+                await catch_up(news)
+                since, handled = started, {turn.pk: turn.changed_at for turn in elsewhere}
+            except Exception as error:
+                log.warning("poll failed", error=repr(error))
+
+    async def _changed_elsewhere(self, since: datetime) -> list[Turn]:
+        """A turn that is driven here needs only to hear of Stop: its events reach us directly."""
+        changed = Turn.objects.filter(changed_at__gte=since)
+        changed = changed.only("session", "changed_at", "status", "origin", "stop_requested")
+        elsewhere = []
+        for turn in await in_database(lambda: list(changed)):
+            if not (interrupt := self.interrupts.get(str(turn.pk))):
+                elsewhere.append(turn)
+            elif turn.stop_requested:
+                interrupt()
+        return elsewhere
+
+
+dispatcher = Dispatcher()

@@ -1,0 +1,68 @@
+"""The words in which a tool describes itself, and a turn says what its tools may do."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+
+from django.db.models import TextChoices
+from django.utils.translation import gettext_lazy as _
+
+
+class Effect(TextChoices):
+    """What a tool changes, which decides what may happen after a timeout or crash."""
+
+    READ = "read", _("Reads")
+    DATABASE = "database", _("Writes opsagent's database")
+    IDEMPOTENT = "idempotent", _("Writes elsewhere, with an idempotency key")
+    EXTERNAL = "external", _("Writes elsewhere")
+
+    @property
+    def writes_elsewhere(self) -> bool:
+        return self in (Effect.IDEMPOTENT, Effect.EXTERNAL)
+
+
+class Approval(TextChoices):
+    """Who must agree before a call runs, from least to most."""
+
+    NONE = "none", _("Nobody")
+    SELF = "self", _("The person who asked")
+    SECOND = "second", _("A second person")
+
+    @classmethod
+    def strictest(cls, *levels: Approval) -> Approval:
+        return max(levels, key=list(cls).index)
+
+    def covers(self, needed: Approval) -> bool:
+        return self == Approval.strictest(self, needed)
+
+    def for_repeat(self) -> Approval:
+        """A write that was already done needs a person's word, even where that is waived."""
+        return Approval.strictest(self, Approval.SELF)
+
+
+class Placeholders(Enum):
+    """What a tool receives where the model wrote a placeholder such as [PHONE_a]."""
+
+    RESOLVE = "the real value"
+    KEEP = "the placeholder; the tool resolves it where that is safe"
+    REFUSE = "nothing: the call is refused"
+
+
+class Offer(Enum):
+    """When a request lists a tool. Each one listed costs tokens in every round."""
+
+    ALWAYS = "always"
+    IF_ROOM = "while such tools are few; otherwise when it fits the question"
+    WITH_OTHERS = "when the user has any IF_ROOM tool"
+    WHEN_CROWDED = "when some IF_ROOM tools are left out"
+
+
+@dataclass(frozen=True)
+class ToolProfile:
+    """The part of a turn's profile that its calls carry, to whichever process runs them."""
+
+    attended: bool = True  # somebody is there to answer
+    read_only: bool = False
+    rate_limited: bool = True
+    small_model: bool = False  # it can follow only a few tools and short texts
