@@ -2,6 +2,9 @@
 
 targets   who may send where
 letter    what is sent: masked, escaped, and cut to what the target takes
-channel   sending it through Apprise
-wire      what the other side really answered
+channel   checking a target, and sending a letter to it
+routes    reading an Apprise URL, and choosing among the senders
+mail, robots, slack, webhooks   the senders
+posting   one HTTP request, and what its reply means
+outcomes  refused, unsent, in doubt or partly accepted
 """

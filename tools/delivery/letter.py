@@ -4,15 +4,16 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 
+from django.template.defaultfilters import linebreaks_filter
 from django.template.loader import render_to_string
-from django.utils.html import linebreaks
-from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
 
 from tools.common.values import UNVERIFIED, shorten
 from tools.masking import patterns, vault
 from tools.results.display import readable
+from tools.results.export import CONTENT_TYPES
 from tools.results.models import Result
 from tools.results.store import visible_rows
 
@@ -20,6 +21,7 @@ MAIL_ROWS = 100
 CHAT_ROWS = 20
 CELL_LENGTH = 200
 TITLE_LENGTH = 150
+XLSX = CONTENT_TYPES["xlsx"]
 
 # Slack's <!channel> and <@U1>, WeCom's <@id>, Feishu's <at user_id="all">, Mattermost's @all.
 MENTION = re.compile(r"<(?=[!@#]|/?at\b)|@(?=(?:all|everyone|here|channel)\b)", re.IGNORECASE)
@@ -31,17 +33,13 @@ def blanked(text: str) -> str:
     return patterns.redact(vault.LABEL.sub(lambda label: f"{label[0].split('_')[0]}]", text))
 
 
-def paragraphs(text: str) -> str:
-    return mark_safe(linebreaks(text, autoescape=True))
-
-
 @dataclass
 class Letter:
     title: str
     text: str
     sender: str
     result: Result | None = None
-    as_html: Callable[[str], str] = paragraphs  # how `text` is shown in mail
+    as_html: Callable[[str], str] = linebreaks_filter  # for `text`; it escapes
     attached: bool = False
 
     def __post_init__(self) -> None:
@@ -108,6 +106,16 @@ class Letter:
         if limits := self.result and self.result.row_limits:
             words = _("Sent through opsagent by %(user)s, whose rights cover only %(limits)s")
         return _no_mentions(words % {"user": self.sender, "limits": limits})
+
+
+@dataclass(frozen=True)
+class Parcel:
+    """A letter as written out for one target."""
+
+    title: str
+    body: str
+    form: str  # text, markdown or html
+    file: Path | None
 
 
 def _no_mentions(text: str) -> str:
