@@ -1,8 +1,9 @@
 import base64
+from functools import lru_cache
 from typing import Any
 from zoneinfo import available_timezones
 
-from cryptography.fernet import Fernet
+from cryptography.fernet import Fernet, MultiFernet
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import models
@@ -10,9 +11,15 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy as _
 
 
-def cipher() -> Fernet:
-    key = salted_hmac("encryption", "", secret=settings.SECRET_KEY, algorithm="sha256").digest()
-    return Fernet(base64.urlsafe_b64encode(key))
+def cipher() -> MultiFernet:
+    """Encrypts under the secret key, and also opens what one of its fallbacks encrypted."""
+    return _cipher(settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS)
+
+
+@lru_cache(maxsize=1)
+def _cipher(*secrets: str) -> MultiFernet:
+    keys = (salted_hmac("encryption", "", secret, algorithm="sha256") for secret in secrets)
+    return MultiFernet([Fernet(base64.urlsafe_b64encode(key.digest())) for key in keys])
 
 
 class EncryptedTextField(models.TextField):
