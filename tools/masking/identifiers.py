@@ -2,6 +2,9 @@
 
 import re
 
+from stdnum import luhn
+from stdnum.iso7064 import mod_11_2, mod_97_10
+
 from tools.masking.spans import ALONE_AFTER, ALONE_BEFORE, ANNOUNCES, Spans, digits_of
 
 ID, CARD = "ID", "CARD"
@@ -65,18 +68,17 @@ def find_announced(text: str) -> Spans:
         yield *match.span(kind), kind
 
 
+# Check digits only. stdnum's cn.ric and iban also want a place or country that is in their lists,
+# and a real number that the lists lack would go unmasked.
+
+
 def _is_resident_id(number: str) -> bool:
-    """China's GB 11643, which uses ISO 7064 MOD 11-2."""
-    values = [*map(int, digits_of(number[:-1])), 10 if number[-1] in "Xx" else int(number[-1])]
-    return sum(value << place for place, value in enumerate(reversed(values))) % 11 == 1
+    return mod_11_2.is_valid(digits_of(number[:-1]) + number[-1].upper())
 
 
 def _is_card(digits: str) -> bool:
-    if not ISSUED_CARD.fullmatch(digits):
-        return False
-    doubled = (sum(divmod(int(digit) * 2, 10)) for digit in digits[-2::-2])
-    return (sum(map(int, digits[::-2])) + sum(doubled)) % 10 == 0
+    return bool(ISSUED_CARD.fullmatch(digits)) and luhn.is_valid(digits)
 
 
 def _is_iban(code: str) -> bool:
-    return len(code) >= 15 and int("".join(str(int(c, 36)) for c in code[4:] + code[:4])) % 97 == 1
+    return len(code) >= 15 and mod_97_10.is_valid(code[4:] + code[:4])
