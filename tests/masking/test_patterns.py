@@ -93,7 +93,9 @@ SURROUNDINGS = [
 def test_a_private_value_is_replaced_whole_and_nothing_else_changes(kind, value):
     for around in SURROUNDINGS:
         assert redact(around.format(value)) == around.format(f"[{kind}]")
-    assert patterns.kinds_in(value) == {kind}
+    kinds = set()
+    patterns.replace(value, lambda found, _: kinds.add(found) or f"[{found}]")
+    assert kinds == {kind}
 
 
 @pytest.mark.parametrize(

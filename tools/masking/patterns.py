@@ -80,14 +80,3 @@ def blank(kind: str, _value: str) -> str:
 def redact(text: str) -> str:
     """For logs and deliveries, where nothing needs to get the value back."""
     return replace(text, blank)
-
-
-def kinds_in(text: str) -> set[str]:
-    kinds = set()
-
-    def note(kind: str, value: str) -> str:
-        kinds.add(kind)
-        return blank(kind, value)
-
-    replace(text, note)
-    return kinds
