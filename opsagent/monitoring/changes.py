@@ -1,6 +1,5 @@
 """The log of configuration changes. It listens to models, so admin and commands feed it alike."""
 
-import sys
 from functools import partial
 from typing import Any
 
@@ -8,6 +7,7 @@ import structlog
 from django.apps import apps
 from django.db.models import Field, ManyToManyField, Model, signals
 
+from opsagent.monitoring.apps import MonitoringConfig
 from opsagent.monitoring.models import Change
 from tools.common.fields import EncryptedTextField
 from tools.common.values import map_strings, plain, shorten
@@ -97,7 +97,7 @@ def _shown(instance: Model | None, field: Field) -> Any:
 def _log(instance: Model, action: Change.Action, values: dict[str, list[Any]]) -> None:
     signed_in = structlog.contextvars.get_contextvars().get("user")
     Change.objects.create(
-        actor=signed_in or " ".join(["opsagent", *sys.argv[1:2]])[:200],
+        actor=signed_in or MonitoringConfig.command[:200],
         action=action,
         kind=instance._meta.label,
         name=redact(str(instance)),

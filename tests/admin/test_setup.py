@@ -8,6 +8,7 @@ from django.core.management import call_command
 from opsagent.accounts.models import Token, User
 from opsagent.monitoring import changes
 from opsagent.monitoring.models import Change
+from tests.support.site import Site
 from tools.common.admin_kit import ReadOnlyAdmin
 from tools.delivery.models import Target
 from tools.models import ToolPolicy
@@ -38,11 +39,9 @@ def test_change_in_admin_is_logged_with_who_and_both_values(login, root, mark):
     assert "second" in client.get("/admin/monitoring/change/").text
 
 
-def test_change_by_command_is_logged_and_a_repeat_is_not(mark, monkeypatch):
-    monkeypatch.setattr("sys.argv", ["opsagent", "set_tool", "refund"])
-
+def test_change_by_command_is_logged_and_a_repeat_is_not(mark, tmp_path):
     for _ in range(2):
-        call_command("set_tool", "refund", "--approval", "none", "--group", "ops")
+        Site(tmp_path).manage("set_tool", "refund", "--approval", "none", "--group", "ops")
 
     assert logged_since(mark) == [("refund", {"approval": ["", "none"]})]
     assert Change.objects.latest("pk").actor == "opsagent set_tool"
