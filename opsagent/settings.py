@@ -1,6 +1,5 @@
 """Every setting comes from the environment or a .env file; docs/settings.md lists them."""
 
-import sys
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -76,9 +75,9 @@ LOGGING = {"level": LOG_LEVEL}
 
 # Database, broker and live frames
 
-IN_CELERY = not {"worker", "beat"}.isdisjoint(sys.argv)
-# A Celery child runs one task at a time, so one thread (and one connection) serves it.
-DATABASE_THREADS = 1 if IN_CELERY else 4
+# `serve` turns the pool on, and Celery's processes make their own choices in celery.py.
+DATABASE_POOL = env.int("OPSAGENT_DATABASE_POOL", 20)
+DATABASE_THREADS = 4
 DATABASES = {
     "default": env.db_url_config(env.str("DATABASE_URL", "") or f"sqlite:///{HOME}/db.sqlite3")
 }
@@ -90,11 +89,6 @@ if _database["ENGINE"].endswith("sqlite3"):
         "timeout": 30,
         "init_command": "PRAGMA journal_mode=WAL",
     }
-elif IN_CELERY:  # prefork would close a pool around every task
-    _database |= {"CONN_MAX_AGE": 300, "CONN_HEALTH_CHECKS": True}
-elif {"migrate", "doctor"}.isdisjoint(sys.argv):  # a pool would hide why it cannot connect
-    _pool = {"min_size": 1, "max_size": env.int("OPSAGENT_DATABASE_POOL", 20)}
-    _database.setdefault("OPTIONS", {})["pool"] = _pool
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL = env.str("REDIS_URL", "")

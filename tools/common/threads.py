@@ -23,6 +23,12 @@ TIDY_SECONDS = 5
 _this_thread = threading.local()
 
 
+def use_one_database_thread() -> None:
+    """Call it before any work, and before forking."""
+    global _database_threads
+    _database_threads = ThreadPoolExecutor(1, "database")
+
+
 async def in_database(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Run short ORM work."""
 
