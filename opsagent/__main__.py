@@ -3,12 +3,12 @@ import sys
 from django.core.management import execute_from_command_line
 from django.db import OperationalError, ProgrammingError
 
-from opsagent.monitoring.apps import MonitoringConfig
+from opsagent.monitoring import actor
 
 
 def main() -> None:
     arguments = ["opsagent", *sys.argv[1:]]
-    MonitoringConfig.command = " ".join(arguments[:2])
+    actor.command = " ".join(arguments[:2])
     try:
         execute_from_command_line(arguments)
     except (OperationalError, ProgrammingError) as error:

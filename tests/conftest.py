@@ -12,6 +12,7 @@ from hypothesis import settings as hypothesis_settings
 
 from opsagent.accounts.models import User
 from opsagent.celery import app as celery
+from opsagent.pooling import use_pool
 from tests.company import agent_tools as company_tools
 from tests.support import servers
 from tests.support.browser import chromium, chromium_path
@@ -38,6 +39,8 @@ def database(django_db_blocker):
     """Tests commit for real, as threads and other processes must see their rows."""
     with django_db_blocker.unblock():
         call_command("migrate", verbosity=0)
+        connection.close()
+        use_pool()  # this process stands in for a web process
         yield
 
 

@@ -6,7 +6,6 @@ from django.utils.translation import gettext_lazy as _
 class MonitoringConfig(AppConfig):
     name = "opsagent.monitoring"
     verbose_name = _("Monitoring")
-    command = "opsagent"  # this process, as the change log names it when nobody is signed in
 
     def ready(self) -> None:
         from opsagent.monitoring import auditors, changes

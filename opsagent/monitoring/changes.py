@@ -3,11 +3,10 @@
 from functools import partial
 from typing import Any
 
-import structlog
 from django.apps import apps
 from django.db.models import Field, ManyToManyField, Model, signals
 
-from opsagent.monitoring.apps import MonitoringConfig
+from opsagent.monitoring import actor
 from opsagent.monitoring.models import Change
 from tools.common.fields import EncryptedTextField
 from tools.common.values import map_strings, plain, shorten
@@ -95,9 +94,8 @@ def _shown(instance: Model | None, field: Field) -> Any:
 
 
 def _log(instance: Model, action: Change.Action, values: dict[str, list[Any]]) -> None:
-    signed_in = structlog.contextvars.get_contextvars().get("user")
     Change.objects.create(
-        actor=signed_in or MonitoringConfig.command[:200],
+        actor=actor.current(),
         action=action,
         kind=instance._meta.label,
         name=redact(str(instance)),

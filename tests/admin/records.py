@@ -54,7 +54,9 @@ def one_of_each():
     execution = Execution.objects.create(
         pk=uuid4(), tool="run_sql", status="succeeded", started_at=now, finished_at=now, **place
     )
-    Result.objects.create(user=user, execution_id=execution.pk, origin=f"source:{name}")
+    Result.objects.create(
+        user=user, execution_id=execution.pk, origin=f"source:{name}", expires_at=timezone.now()
+    )
     schedule = Schedule.objects.create(
         user=user, name=name, prompt="Orders?", cron="0 9 * * *", timezone="UTC", target=target
     )

@@ -65,7 +65,7 @@ def holes_in(path):
 
 @pytest.fixture
 def schema(login, user):
-    return Schema(login(user).get("/api/schema/?format=json").json())
+    return Schema(login(user).get("/api/schema/", HTTP_ACCEPT="application/json").json())
 
 
 @pytest.fixture

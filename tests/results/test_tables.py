@@ -3,7 +3,6 @@ from decimal import Decimal
 
 import pytest
 
-from tools.common.errors import Refusal
 from tools.masking import vault
 from tools.results import paging, store
 
@@ -96,14 +95,11 @@ def test_the_table_follows_the_unmask_right_and_secrets_show_to_nobody(
 def test_only_its_owner_opens_a_result_and_only_while_their_rights_last(
     stored, client, login, user, make_user, route
 ):
-    def withdrawn(_user, _result):
-        raise Refusal("not_permitted", "Your rights have changed.", 403)
-
     url = f"/api/results/{stored('city n', [['Paris', 1]]).pk}/{route}"
 
     assert client.get(url).status_code == 401
     assert login(make_user("root", is_superuser=True)).get(url).status_code == 404
     assert login(user).get(f"/api/results/nonsense/{route}").json()["code"] == "not_found"
     assert login(user).get(url).status_code == 200
-    store.access_rules.append(withdrawn)
+    user.groups.clear()
     assert login(user).get(url).status_code == 403

@@ -9,7 +9,7 @@ from tests.services.documents import SHOP, TEXT, body, fields, only, parameter
 from tests.support.chat import call_tool
 from tests.support.model import calls, says
 from tests.support.waiting import free_port
-from tools.connectors.remote.http import MAX_REPLY_BYTES
+from tools.common.http import MAX_REPLY_BYTES
 from tools.connectors.services.models import Service
 from tools.masking import vault
 from tools.models import ToolPolicy

@@ -12,7 +12,7 @@ from apprise import NotifyBase
 from django.utils.translation import gettext as _
 
 from tools.common.errors import PassingFault
-from tools.connectors.remote.http import NEVER_SENT
+from tools.common.http import NEVER_SENT
 from tools.delivery.outcomes import Refused, unanswered
 
 

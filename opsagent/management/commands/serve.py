@@ -10,6 +10,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from conversations import llm
+from opsagent.pooling import use_pool
 from opsagent.processes import own_command, supervised
 
 MAX_FRAME_BYTES = 4 * 2**20  # both ways; the consumer refuses far shorter ones politely
@@ -32,7 +33,7 @@ class Command(BaseCommand):
         if migrations.migration_plan(migrations.loader.graph.leaf_nodes()):
             raise CommandError("The database is not up to date. Run `opsagent migrate` first.")
         connection.close()
-        _use_pool()  # only now, as a pool would hide why it cannot connect
+        use_pool()  # only now, as a pool would hide why it cannot connect
         server = PacedServer(
             application,
             endpoints=build_endpoint_description_strings(host=host, port=port),
@@ -51,10 +52,3 @@ class Command(BaseCommand):
             server.run()
         if not server.listening_addresses:
             raise CommandError(f"Could not listen on {host}:{port}. Choose another with --port.")
-
-
-def _use_pool() -> None:
-    """Each request has a thread of its own, and would otherwise open a connection of its own."""
-    if connection.vendor == "postgresql":
-        pool = {"min_size": 1, "max_size": settings.DATABASE_POOL}
-        connection.settings_dict["OPTIONS"]["pool"] = pool  # every thread reads this one dict

@@ -6,7 +6,7 @@ from django.conf import settings
 from tools.connectors.mcp import calls
 from tools.connectors.mcp.models import McpServer
 from tools.connectors.remote import arguments as checks
-from tools.connectors.remote.http import call_headers
+from tools.connectors.remote.headers import call_headers
 from tools.connectors.remote.models import Entry, provider_of
 from tools.connectors.remote.references import find_references
 from tools.context import Context

@@ -3,9 +3,9 @@
 from typing import Any
 
 from tools.common.errors import PassingFault, ToolError
+from tools.common.http import parsed
 from tools.common.values import to_json
 from tools.connectors.mcp.models import McpServer
-from tools.connectors.remote.http import parsed
 from tools.context import Context
 from tools.shapes import Arguments
 from tools.traits import Effect

@@ -18,10 +18,10 @@ from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.types import INVALID_PARAMS, METHOD_NOT_FOUND, CallToolResult
 
+from tools.common import http
 from tools.common.errors import PassingFault, ToolError
 from tools.connectors.mcp.models import McpServer
 from tools.connectors.mcp.programs import program_named
-from tools.connectors.remote import http
 from tools.connectors.remote.credentials import SECRET_NAME, Credentials
 from tools.connectors.remote.models import MAX_TOOLS
 from tools.context import Context

@@ -8,8 +8,8 @@ import httpx2
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
+from tools.common import http
 from tools.common.errors import PassingFault, Problem
-from tools.connectors.remote import http
 from tools.connectors.remote.credentials import Credentials
 from tools.connectors.remote.models import validate_address
 from tools.connectors.services import documents, operations

@@ -1,10 +1,11 @@
 from collections.abc import Iterator
 from typing import Any
 
+from tools.common import http
 from tools.common.errors import PassingFault, ToolError
 from tools.connectors.remote import arguments as checks
-from tools.connectors.remote import http
 from tools.connectors.remote.credentials import Credentials
+from tools.connectors.remote.headers import call_headers
 from tools.connectors.remote.models import Entry, provider_of
 from tools.connectors.services import replies, requests
 from tools.connectors.services.models import Service
@@ -28,7 +29,7 @@ def operation_tool(service: Service, credentials: Credentials, entry: Entry) -> 
             if context.execution.in_doubt:  # this says nothing of the attempt before
                 raise PassingFault(error.detail, sent=False) from None
             raise
-        request["headers"] |= http.call_headers(context)
+        request["headers"] |= call_headers(context)
         return replies.outcome(context.execution, await http.exchange(**request), credentials)
 
     writing = Effect.IDEMPOTENT if service.idempotent else Effect.EXTERNAL

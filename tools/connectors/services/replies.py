@@ -3,9 +3,9 @@
 from typing import Any
 
 from tools.common.errors import PassingFault, ToolError
+from tools.common.http import Reply
 from tools.common.values import shorten, to_json
 from tools.connectors.remote.credentials import Credentials
-from tools.connectors.remote.http import Reply
 from tools.executor.outcomes import MAX_OUTPUT_LENGTH
 from tools.models import Execution
 from tools.traits import Effect

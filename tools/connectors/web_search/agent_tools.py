@@ -7,11 +7,11 @@ import httpx2
 from django.conf import settings
 from django.utils.translation import gettext, gettext_lazy
 
+from tools.common import http
 from tools.common.errors import PassingFault, ToolError
 from tools.common.users import User
 from tools.connectors.mcp import calls
 from tools.connectors.mcp.models import McpServer
-from tools.connectors.remote import http
 from tools.connectors.remote.references import find_references
 from tools.connectors.remote.schemas import brief
 from tools.context import Context

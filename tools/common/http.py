@@ -4,13 +4,11 @@ from contextlib import aclosing
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
-from urllib.parse import quote
 
 import httpx2
 from pydantic_core import from_json
 
 from tools.common.errors import PassingFault
-from tools.context import Context
 
 MAX_REPLY_BYTES = 2 * 2**20
 CONNECT_SECONDS = 5
@@ -54,14 +52,6 @@ def new_client(**options: Any) -> httpx2.AsyncClient:
     """
     timeout = httpx2.Timeout(None, connect=CONNECT_SECONDS)  # the caller has a deadline
     return httpx2.AsyncClient(verify=_certificates(), timeout=timeout, **options)
-
-
-def call_headers(context: Context) -> dict[str, str]:
-    return {
-        "idempotency-key": context.idempotency_key,
-        "x-trace-id": context.execution.trace_id,
-        "x-acting-user": quote(context.user.get_username(), safe="@+"),
-    }
 
 
 async def exchange(

@@ -1,0 +1,11 @@
+"""A web process's connections to PostgreSQL."""
+
+from django.conf import settings
+from django.db import connection
+
+
+def use_pool() -> None:
+    """Each request has a thread of its own, and would otherwise open a connection of its own."""
+    if connection.vendor == "postgresql":
+        pool = {"min_size": 1, "max_size": settings.DATABASE_POOL}
+        connection.settings_dict["OPTIONS"]["pool"] = pool  # every thread reads this one dict
