@@ -13,6 +13,12 @@ class Pages(LimitOffsetPagination):
     default_limit = 100
     max_limit = 1000
 
+    def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
+        """DRF writes `nullable`, which OpenAPI 3.1 does not have."""
+        page, link = super().get_paginated_response_schema(schema), {"type": ["string", "null"]}
+        page["properties"] |= {"next": link, "previous": link}
+        return page
+
 
 def error_response(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Refusal):
