@@ -1,0 +1,1 @@
+"""Run by hand against a release; see the docstring of `tests.upgrade`."""
