@@ -67,7 +67,8 @@ class Tool:
     effect: Effect
 
     # How it is offered
-    describe_for: Callable[[ToolProfile], str] | None = None  # the description, fitted to a model
+    # The description, fitted to a model. It runs on the event loop, so it may not query.
+    describe_for: Callable[[ToolProfile], str] | None = None
     offer: Offer = Offer.IF_ROOM
     order: int = 100  # a small model gets only the first few
     granted: bool = False  # whether this user has it, before the tool's policy adds groups

@@ -25,6 +25,7 @@ class Site:
         self.environment = {**os.environ, "DJANGO_SETTINGS_MODULE": "opsagent.settings"}
         self.environment |= {"PYTHONPATH": str(ROOT), **environment}
         self.environment.pop("PYTHONDONTWRITEBYTECODE", None)  # or every start compiles afresh
+        self.environment.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)  # a query on the loop must fail
         self.processes = []
         self.port = None
 

@@ -68,11 +68,12 @@ def run_saved_query(
 @provider
 def data_tools(user: User) -> Iterator[Tool]:
     catalogs = list(catalogs_for(user).values())
+    terms = [term for catalog in catalogs for term in describing.terms_in(catalog)]
 
     @cache
     def with_schema(profile: ToolProfile) -> str:
-        intro = RUN_SQL_TERSE if profile.small_model else RUN_SQL
-        return f"{intro}\n{describing.up_front(catalogs, terse=profile.small_model)}"
+        intro, told = (RUN_SQL_TERSE, []) if profile.small_model else (RUN_SQL, terms)
+        return f"{intro}\n{describing.up_front(catalogs, told)}"
 
     for tool in (replace(declared["run_sql"], describe_for=with_schema), declared["describe_data"]):
         offered = dict(tool.parameters["properties"])

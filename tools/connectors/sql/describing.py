@@ -26,9 +26,9 @@ SHORT_TYPES = {
 }
 
 
-def up_front(catalogs: Sequence[Catalog], *, terse: bool) -> str:
+def up_front(catalogs: Sequence[Catalog], known_terms: Sequence[Term]) -> str:
     """The fullest account of the schema that fits, which saves a round of describe_data."""
-    terms = [] if terse else [_term(t) for catalog in catalogs for t in terms_in(catalog)]
+    terms = [_term(term) for term in known_terms]
     glossary = fitting(terms, UP_FRONT_GLOSSARY_LENGTH)
     more = ["More terms: describe_data."] if len(glossary) < len(terms) else []
     forms: list[tuple[Callable[[Readable], str], str]] = [
