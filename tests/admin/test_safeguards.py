@@ -55,7 +55,6 @@ def test_five_wrong_passwords_lock_the_sign_in(client, root, page, settings):
 
 def test_deployment_check_is_clean_behind_tls(tmp_path):
     site = Site(tmp_path, OPSAGENT_URL="https://ops.example.com", OPSAGENT_HOME=str(tmp_path / "h"))
-    del site.environment["DJANGO_ALLOW_ASYNC_UNSAFE"]
 
     assert "no issues" in site.manage("check", "--deploy", "--fail-level", "WARNING").stdout
 

@@ -3,7 +3,6 @@ from datetime import timedelta
 from pathlib import Path
 
 from django.utils import timezone
-from tools.delivery.message import Message
 
 from opsagent.accounts.models import User
 from opsagent.demo import install, shop
@@ -11,6 +10,7 @@ from opsagent.demo.shop import generate
 from tests.support.chat import call_tool
 from tools.connectors.sql.models import SavedQuery, Starter, Term
 from tools.connectors.sql.starters import starters_for
+from tools.delivery.letter import Letter
 from tools.results.models import Result
 
 
@@ -60,7 +60,7 @@ def test_the_china_desk_is_told_that_it_cannot_see_europe(demo, login):
     assert "China" in limited["restricted"]
     table = login(demo["regional"]).get(f"/parts/results/{limited['result_id']}/")
     assert "Your rights cover only rows in China" in table.text
-    delivery = Message("Europe", "", "regional", Result.objects.get(pk=limited["result_id"]))
+    delivery = Letter("Europe", "", "regional", Result.objects.get(pk=limited["result_id"]))
     assert "cover only rows in China" in delivery.plain(2000)
 
 

@@ -2,12 +2,12 @@
 
 import re
 
+from django.core.management import call_command
 from playwright.sync_api import expect
 
 from tests.page.tab import LONG_ID, MARKUP, Tab
 from tests.support.model import calls, says, together
 from tools.connectors.sql.models import SavedQuery, Starter
-from tools.models import ToolPolicy
 
 PHONE_LABEL = re.compile(r"\[PHONE_[a-z]+\]")
 
@@ -34,7 +34,7 @@ def test_an_action_runs_once_approved_and_a_repeat_says_so(tab, model, receiver)
 
 
 def test_a_second_person_approves_from_their_inbox(tab, model, receiver, make_user, site, browser):
-    ToolPolicy.objects.filter(name="refund").update(approval="second")
+    call_command("set_tool", "refund", "--approval", "second")
     lin = make_user("lin")
     model.script(calls("refund", url=receiver.url, order="7"), says("Refunded."))
     tab.ask("Refund it")

@@ -100,7 +100,7 @@ def test_an_odd_place_in_a_table_gives_the_nearest_page(query, user, login):
 
 def test_an_expired_result_says_what_to_do(user, login):
     result_id = stored_result(user, ["n"], [[1]])
-    Result.objects.update(created_at=timezone.now() - timedelta(days=31))
+    Result.objects.update(expires_at=timezone.now())
     assert "Run the query again" in login(user).get(f"/parts/results/{result_id}/").json()["detail"]
 
 

@@ -119,7 +119,7 @@ def test_an_auditor_cannot_start_anything(user, make_user, login, fire):
 def test_a_target_is_tested_in_admin_and_its_url_never_shown(as_admin, receiver):
     fields = {"name": "hook", "url": webhook(receiver), "_continue": "test"}
 
-    page = as_admin.post("/admin/scheduling/target/add/", fields, follow=True).text
+    page = as_admin.post("/admin/delivery/target/add/", fields, follow=True).text
 
     assert "A test message was delivered" in page and "s3cr3t" not in page
     assert (Target.objects.count(), len(receiver.received)) == (1, 1)

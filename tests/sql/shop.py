@@ -14,6 +14,8 @@ from tools.connectors.sql.models import Grant, Source, TableRule
 from tools.connectors.sql.rights import catalogs_for
 from tools.results.models import Result
 from tools.results.store import iter_rows
+from tools.toolbox import toolbox_for
+from tools.traits import ToolProfile
 
 SCRIPT = """
 CREATE TABLE customers (
@@ -88,3 +90,7 @@ def error(user, sql):
     assert execution.status == "failed", (sql, execution.output)
     assert execution.error["code"] != "tool_error", (sql, execution.error)
     return execution.error
+
+
+def told_of_the_schema(user):
+    return toolbox_for(user.pk).tools["run_sql"].described(ToolProfile())

@@ -6,11 +6,10 @@ import pytest
 import time_machine
 
 from tests.sql import servers
-from tests.sql.shop import NOW, add_source, rows, rule, told
+from tests.sql.shop import NOW, add_source, rows, rule, told, told_of_the_schema
 from tests.support.chat import call_tool
 from tests.support.model import calls, says
 from tools.connectors.sql.models import SavedQuery, Table, Term
-from tools.toolbox import toolbox_for
 
 
 @pytest.fixture
@@ -48,7 +47,7 @@ def test_among_500_tables_the_right_ones_are_found(empty_url, user):
     Table.objects.filter(name="t_rfd").update(description="退款记录 refunds")
     source.terms.create(name="客单价 (AOV)", definition="avg(ord_hdr.pay_amt)")
 
-    assert len(toolbox_for(user.pk).get("run_sql").description) < 1000
+    assert len(told_of_the_schema(user)) < 1000
     for search, table in [
         ("上周的退款", "t_rfd"),
         ("refunded", "t_rfd"),

@@ -2,11 +2,10 @@ import json
 
 import pytest
 
-from tests.sql.shop import checked, error, grant, guarded, rows, rule, told
+from tests.sql.shop import checked, error, grant, guarded, rows, rule, told, told_of_the_schema
 from tests.support.chat import call_tool
 from tools.common.errors import ToolError
 from tools.connectors.sql.models import Column, Term
-from tools.toolbox import toolbox_for
 
 
 def join(user, group, **fields):
@@ -24,7 +23,7 @@ def test_what_is_withheld_is_never_named(small_shop, user):
     Term.objects.create(source=small_shop, name="Cost", definition="sum of payroll.wage")
     Term.objects.create(source=small_shop, name="GMV", definition="sum of orders.amount")
     said = [
-        toolbox_for(user.pk).get("run_sql").description,
+        told_of_the_schema(user),
         told(user, tool="describe_data"),
         told(user, tool="describe_data", search="payroll cost credit"),
         error(user, "SELECT x FROM customers"),

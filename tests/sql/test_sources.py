@@ -8,14 +8,13 @@ from django.core.management import CommandError
 from django.db import connection
 
 from tests.sql import servers
-from tests.sql.shop import add_source, checked, rows, rule
+from tests.sql.shop import add_source, checked, rows, rule, told_of_the_schema
 from tests.support.waiting import free_port
 from tools import revision
 from tools.common.errors import ToolError
 from tools.connectors.sql import discovery, sensitive
 from tools.connectors.sql.models import Column, Source
 from tools.connectors.sql.tasks import refresh_sources
-from tools.toolbox import toolbox_for
 
 
 def masked():
@@ -128,12 +127,12 @@ def test_a_list_of_values_is_whole_or_says_that_it_is_not(empty_url, user, monke
     servers.execute(empty_url, f"{table}; INSERT INTO t VALUES {values}")
     add_source(empty_url)
 
-    assert "status=done|lost|paid)" in toolbox_for(user.pk).get("run_sql").description
+    assert "status=done|lost|paid)" in told_of_the_schema(user)
 
     monkeypatch.setattr(discovery, "CHOICE_ROWS", 300)
     refresh_sources()
 
-    assert "status=done|paid|…)" in toolbox_for(user.pk).get("run_sql").description
+    assert "status=done|paid|…)" in told_of_the_schema(user)
 
 
 @pytest.mark.parametrize("engine", ["postgres", "mysql"])

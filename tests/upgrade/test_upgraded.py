@@ -16,6 +16,8 @@ from tests.upgrade.installation import last_call
 NOT_COMPARED = {
     "next_runs",  # they follow the calendar, not the moved times
 }
+# Field, old value, new value. CHANGELOG.md tells of each.
+CHANGED = [("title", "run_sql", "Query data"), ("title", "run_saved_query", "Run a saved query")]
 DONE = says("Done.")
 
 
@@ -38,7 +40,7 @@ def differences(old, new, at=""):
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         for index, pair in enumerate(zip(old, new, strict=True)):
             yield from differences(*pair, f"{at} {index}")
-    elif old != new:
+    elif old != new and (at.rpartition(" ")[2], old, new) not in CHANGED:
         yield f"{at}: {old!r} became {new!r}"
 
 
