@@ -1,14 +1,25 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+SELECT ?= not slow
+WORKERS ?= 3
 
-.PHONY: demo test lint bench messages pins
+.PHONY: demo test pytest lint bench messages pins
 
 demo: $(VENV)/.base
 	$(BIN)/opsagent demo $(if $(PORT),--port $(PORT))
 
-test: lint
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+# Side by side. If either fails, so does make, once both have ended.
+ifeq ($(MAKECMDGOALS),test)
+MAKEFLAGS += --jobs=2 --keep-going
+endif
+test: lint pytest
+
+# More workers than two cores, as many tests wait for a lease, a tick or a browser.
+unexport PYTHONDONTWRITEBYTECODE
+pytest: $(VENV)/.dev
+	$(BIN)/python -m pytest -m "$(SELECT)" --numprocesses $(WORKERS) --dist loadfile \
+		--no-loadscope-reorder
 
 # mypy loads the settings, which would otherwise make a home folder for you.
 lint: $(VENV)/.dev

@@ -1,12 +1,13 @@
+import gc
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from django.apps import apps
 from django.conf import settings as django_settings
 from django.contrib.auth.models import Group
 from django.core.management import call_command
-from django.db import DatabaseError, connection, transaction
+from django.db import connection
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
@@ -14,12 +15,13 @@ from opsagent.accounts.models import User
 from opsagent.celery import app as celery
 from opsagent.pooling import use_pool
 from tests.company import agent_tools as company_tools
-from tests.support import servers
+from tests.sql.servers import mariadb
+from tests.support import database, forking, servers
 from tests.support.browser import chromium, chromium_path
 from tests.support.chat import Chat
 from tests.support.receiver import Receiver
 from tests.support.site import Site
-from tools import registry
+from tools import registry, revision
 from tools.models import ToolPolicy
 
 hypothesis_settings.register_profile(
@@ -31,33 +33,48 @@ hypothesis_settings.register_profile(
 )
 hypothesis_settings.load_profile("seeded")
 
-KEPT_BETWEEN_TESTS = ("contenttypes", "django_celery_beat")
+STARTS_PROCESSES = {"site", "bare_site", "embedded_site", "browser"}
+
+
+def pytest_configure(config):
+    if config.getoption("numprocesses", None):  # in the controller, for all its workers
+        with suppress(servers.Unavailable):
+            mariadb()
+
+
+def pytest_collection_modifyitems(items):
+    """The long files first, so that a parallel run's workers end together."""
+    long = {item.path for item in items if STARTS_PROCESSES & set(item.fixturenames)}
+    items.sort(key=lambda item: item.path not in long)
+    gc.freeze()  # or each full collection would walk every imported library
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session", autouse=True)
-def database(django_db_blocker):
+def migrated(django_db_blocker):
     """Tests commit for real, as threads and other processes must see their rows."""
     with django_db_blocker.unblock():
         call_command("migrate", verbosity=0)
+        database.empty()
         connection.close()
         use_pool()  # this process stands in for a web process
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def forked_processes():
+    def spawn(arguments, **options):
+        database.touched.set()
+        return forking.Process(arguments, **options)
+
+    Site.spawn = staticmethod(spawn)
+
+
 @pytest.fixture(autouse=True)
-def clean_slate():
+def clean_slate(request):
     yield
-    models = [m for m in apps.get_models(include_auto_created=True) if m._meta.managed]
-    tables = {m._meta.db_table for m in models if m._meta.app_label not in KEPT_BETWEEN_TESTS}
-    for attempts_left in (2, 1, 0):  # a live worker may be writing too
-        try:
-            with transaction.atomic(), connection.cursor() as cursor:
-                for table in sorted(tables - {"auth_permission"}):
-                    cursor.execute(f'DELETE FROM "{table}"')
-            break
-        except DatabaseError:
-            if not attempts_left:
-                raise
+    if database.touched.is_set() or "bare_site" in request.fixturenames:
+        database.empty()
 
 
 @pytest.fixture(autouse=True)
@@ -72,8 +89,11 @@ def model():
 def ops():
     """A group that may use the tools of tests/company."""
     group = Group.objects.create(name="ops")
-    for name in registry.declared.keys() & vars(company_tools).keys():
-        ToolPolicy.objects.create(name=name).groups.add(group)
+    names = sorted(registry.declared.keys() & vars(company_tools).keys())
+    policies = ToolPolicy.objects.bulk_create(ToolPolicy(name=name) for name in names)
+    link = ToolPolicy.groups.through
+    link.objects.bulk_create(link(toolpolicy=policy, group=group) for policy in policies)
+    revision.bump()
     return group
 
 
@@ -155,7 +175,7 @@ def embedded_site(tmp_path, migrated_home):
         yield site
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser():
     servers.needed(chromium_path)
     with chromium() as launched:
@@ -175,7 +195,9 @@ def page(browser):
 
 @pytest.fixture(scope="session")
 def public_data():
-    folder = Path(__file__).parents[2] / "shared" / "data"
-    if not folder.is_dir():
-        pytest.skip("the public test data is not beside the checkout, in ../shared/data")
-    return folder
+    def find():
+        if not (folder := Path(__file__).parents[2] / "shared" / "data").is_dir():
+            raise servers.Unavailable("the public test data is not in ../shared/data")
+        return folder
+
+    return servers.needed(find)

@@ -21,6 +21,7 @@ except servers.Unavailable:
 
 for _name in [name for name in os.environ if name.startswith(("OPSAGENT_", "OPENAI_"))]:
     del os.environ[_name]
+os.environ.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)  # a query on an event loop must fail
 os.environ.update(
     _servers,
     OPENAI_BASE_URL=MODEL_SERVER.url,
@@ -35,7 +36,6 @@ os.environ.update(
     OPSAGENT_TOOL_CALLS_PER_MINUTE="0",
     TAVILY_API_KEY="",
     SEARXNG_URL="",
-    DJANGO_ALLOW_ASYNC_UNSAFE="1",  # Playwright keeps an event loop on the tests' thread
 )
 
 _here = os.getcwd()

@@ -187,7 +187,6 @@ def test_every_web_process_reports_the_same_totals(site, model, user, root):
         assert 'opsagent_turns_total{status="completed"} 2.0' in metrics
 
 
-# Last: from here on, Playwright keeps an event loop on this thread, and `add_mcp` needs its own.
 def test_from_an_operators_refund_to_its_approver_and_raw_reply(
     site, page, model, receiver, user, make_user, auditor
 ):

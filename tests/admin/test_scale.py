@@ -1,3 +1,4 @@
+import pytest
 from django.contrib import admin
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -20,7 +21,15 @@ def queries_by_list(client):
     return counts
 
 
-def test_lists_make_as_many_queries_with_100_000_turns_as_with_one(login, root, postgres):
+@pytest.fixture
+def truncated(postgres):
+    """Deleting so many rows takes seconds, and their remains would slow the tests that follow."""
+    yield
+    with connection.cursor() as cursor:
+        cursor.execute(f"TRUNCATE {Turn._meta.db_table} CASCADE")
+
+
+def test_lists_make_as_many_queries_with_100_000_turns_as_with_one(login, root, truncated):
     client = login(root)
     one_of_each()
     catch_up()

@@ -9,6 +9,7 @@ from opsagent.accounts.models import Token, User
 from opsagent.monitoring import changes
 from opsagent.monitoring.models import Change
 from tests.support.site import Site
+from tools import revision
 from tools.common.admin_kit import ReadOnlyAdmin
 from tools.delivery.models import Target
 from tools.models import ToolPolicy
@@ -118,4 +119,5 @@ def test_rights_page_follows_groups_and_policies(login, auditor, user, make_user
     assert "<td>refund</td><td>Writes elsewhere</td><td>A second person</td>" in rights(user)
     assert "refund" not in rights(outsider)
     User.objects.filter(pk=user.pk).update(is_active=False)
+    revision.bump(user.pk)
     assert "not active" in rights(user)

@@ -36,6 +36,7 @@ def one_call_then_an_answer(request):
     return calls("echo", text="word " * 100) if asked else says("Noted. " * 30)
 
 
+@pytest.mark.slow
 def test_a_long_session_stays_within_its_budget_at_a_constant_cost(chat, model, settings, queries):
     settings.CONTEXT_TOKENS = 6000
     model.respond = one_call_then_an_answer

@@ -1,8 +1,5 @@
 """How each kind of process connects to PostgreSQL."""
 
-import subprocess
-import sys
-
 import pytest
 
 from tests.support.site import Site
@@ -38,13 +35,7 @@ opsagent.__main__.main()
     [("worker", "1 False 300"), ("beat", "1 False 300"), ("serve", "4 True 0")],
 )
 def test_only_the_web_process_has_a_pool_and_several_threads(command, expected, bare_site):
-    done = subprocess.run(
-        [sys.executable, "-c", PROBE, command],
-        env=bare_site.environment,
-        cwd=bare_site.folder,
-        capture_output=True,
-        text=True,
-    )
+    done = bare_site.python("-c", PROBE, command)
 
     assert done.stdout.splitlines()[-1:] == [expected], done.stderr
 

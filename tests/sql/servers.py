@@ -40,7 +40,7 @@ class MariaDB(servers.Server):
         return f"mysql://root@127.0.0.1:{self.port}/{name}"
 
 
-mariadb = cache(MariaDB)
+mariadb = cache(MariaDB.shared)
 
 
 def new_database(engine, folder):

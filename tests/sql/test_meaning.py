@@ -9,6 +9,7 @@ from tests.sql import servers
 from tests.sql.shop import NOW, add_source, rows, rule, told, told_of_the_schema
 from tests.support.chat import call_tool
 from tests.support.model import calls, says
+from tools import revision
 from tools.connectors.sql.models import SavedQuery, Table, Term
 
 
@@ -45,6 +46,7 @@ def test_among_500_tables_the_right_ones_are_found(empty_url, user):
     servers.execute(empty_url, f"BEGIN; {script} CREATE TABLE ord_hdr (pay_amt int); COMMIT")
     source = add_source(empty_url)
     Table.objects.filter(name="t_rfd").update(description="退款记录 refunds")
+    revision.bump()
     source.terms.create(name="客单价 (AOV)", definition="avg(ord_hdr.pay_amt)")
 
     assert len(told_of_the_schema(user)) < 1000

@@ -15,6 +15,7 @@ from tests.sql import servers
 from tests.sql.shop import add_source, error, rows, told
 from tests.support.chat import call_tool
 from tests.support.model import calls
+from tests.support.servers import Unavailable, needed
 from tests.support.waiting import wait_for
 from tools.common.errors import ToolError
 from tools.connectors.sql import engines, running
@@ -25,6 +26,7 @@ from tools.results import store
 from tools.results.models import Result
 
 ENDLESS = "SELECT count(*) FROM " + ", ".join(f"orders slow{n}" for n in range(20))
+ENDLESS_ROWS = ENDLESS.replace("count(*)", "slow0.id")
 ACTIVE = {
     "postgres": "SELECT 1 FROM pg_stat_activity WHERE query LIKE 'SELECT COUNT(*)%slow1%' "
     "AND state = 'active'",
@@ -80,18 +82,37 @@ def test_the_time_limit(shop, user, settings):
     assert not Result.objects.exists()
 
 
-def test_an_endless_result_is_cut_without_holding_our_connection(shop, user, monkeypatch):
-    held = []
+@pytest.fixture
+def held(monkeypatch):
+    """Cuts results at 4,500 rows, and notes at each row whether we hold our own connection."""
+    notes = []
 
     def store_result(context, columns, found, **options):
-        watched = (held.append(connection.connection is not None) or row for row in found)
+        watched = (notes.append(connection.connection is not None) or row for row in found)
         return store.store_result(context, columns, watched, max_rows=4500, **options)
 
     monkeypatch.setattr(running, "store_result", store_result)
-    result = told(user, ENDLESS.replace("count(*)", "slow0.id"))
+    return notes
+
+
+def test_an_endless_result_is_cut(shop, user, held):
+    result = told(user, ENDLESS_ROWS)
 
     assert (result["row_count"], result["truncated"]) == (4500, True)
-    assert connection.vendor == "sqlite" or not any(held)
+
+
+def test_an_endless_result_is_read_without_holding_our_connection(shop, user, held):
+    needed(our_pool)
+
+    told(user, ENDLESS_ROWS)
+
+    assert len(held) > 4500
+    assert not any(held)
+
+
+def our_pool():
+    if connection.vendor != "postgresql":
+        raise Unavailable("the tests' own database is SQLite, which has no pool")
 
 
 @pytest.mark.parametrize("engine", ["postgres"])

@@ -94,6 +94,7 @@ def test_a_refresh_masks_what_is_new_and_keeps_decisions(empty_url, user):
     add_source(empty_url)
     rule("t", columns=["id", "phone", "extra"])
     Column.objects.filter(name="phone").update(private="", reviewed=True)
+    revision.bump()
     servers.execute(
         empty_url,
         """INSERT INTO t VALUES (1, '13800000001', 'a@example.com', 5);

@@ -1,4 +1,4 @@
-"""Throwaway PostgreSQL and Redis servers on loopback, fetched if they are missing."""
+"""Throwaway servers on loopback, fetched if they are missing."""
 
 import atexit
 import os
@@ -26,7 +26,7 @@ class Unavailable(Exception):
 
 
 def needed(start):
-    """Skip a test whose server or browser cannot be had; in CI, fail it."""
+    """Skip a test whose server, browser or data cannot be had; in CI, fail it."""
     try:
         return start()
     except Unavailable as reason:
@@ -57,6 +57,18 @@ class Server:
             shutil.chown(self.folder, **UNPRIVILEGED)
         atexit.register(self.remove)
 
+    @classmethod
+    def shared(cls):
+        """The one that a parallel run's controller has started for its workers, or a new one."""
+        variable = f"TEST_{cls.__name__.upper()}_PORT"
+        if "PYTEST_XDIST_WORKER" in os.environ and variable in os.environ:
+            server = cls.__new__(cls)
+            server.port = int(os.environ[variable])
+        else:
+            server = cls()
+            os.environ[variable] = str(server.port)
+        return server
+
     def run(self, *command):
         subprocess.run(command, check=True, capture_output=True, cwd=self.folder, **UNPRIVILEGED)
 
@@ -83,7 +95,7 @@ class Postgres(Server):
         super().__init__()
         self.run(initdb, "-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "-N")
         options = {"port": self.port, "listen_addresses": "127.0.0.1", "fsync": int(durable)}
-        options |= {"unix_socket_directories": "", "max_connections": 200, "timezone": "UTC"}
+        options |= {"unix_socket_directories": "", "max_connections": 400, "timezone": "UTC"}
         flags = [f"--{name}={value}" for name, value in options.items()]
         self.launch(initdb.with_name("postgres"), "-D", "data", *flags)
         wait_for(self.is_ready, 60, "PostgreSQL")
@@ -118,5 +130,5 @@ class Redis(Server):
         self.launch(self.executable, "--port", str(self.port), "--bind", "127.0.0.1", "--save", "")
 
 
-postgres = cache(Postgres)
-redis = cache(Redis)
+postgres = cache(Postgres.shared)
+redis = cache(Redis)  # not shared: tests stop it, and its channels span its databases

@@ -10,11 +10,6 @@ from tests.upgrade import formats
 from tests.upgrade.installation import Installation
 
 
-@pytest.fixture(autouse=True)
-def clean_slate():
-    """Nothing to clean: these tests leave the suite's own database alone."""
-
-
 @pytest.fixture(
     scope="module",
     params=product(formats.FORMATS, formats.DATABASES),

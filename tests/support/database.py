@@ -1,0 +1,45 @@
+"""Emptying the tests' own database, after a test that may have written to it."""
+
+import threading
+from functools import cache
+
+from django.apps import apps
+from django.db import DatabaseError, connection, transaction
+from django.db.backends.signals import connection_created
+from django.dispatch import receiver
+
+KEPT_APPS = ("contenttypes", "django_celery_beat")
+
+touched = threading.Event()
+
+
+def _note(execute, *statement):
+    touched.set()
+    return execute(*statement)
+
+
+@receiver(connection_created)
+def _watch(connection, **_):
+    if _note not in connection.execute_wrappers:
+        connection.execute_wrappers.insert(0, _note)
+
+
+@cache
+def _deletions():
+    models = [m for m in apps.get_models(include_auto_created=True) if m._meta.managed]
+    tables = {m._meta.db_table for m in models if m._meta.app_label not in KEPT_APPS}
+    statements = [f'DELETE FROM "{table}"' for table in sorted(tables - {"auth_permission"})]
+    return [";".join(statements)] if connection.vendor == "postgresql" else statements
+
+
+def empty():
+    for attempts_left in (2, 1, 0):  # a live worker may be writing too
+        try:
+            with transaction.atomic(), connection.cursor() as cursor:
+                for statement in _deletions():
+                    cursor.execute(statement)
+            break
+        except DatabaseError:
+            if not attempts_left:
+                raise
+    touched.clear()
