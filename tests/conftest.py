@@ -1,4 +1,5 @@
 import gc
+import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -8,8 +9,10 @@ from django.conf import settings as django_settings
 from django.contrib.auth.models import Group
 from django.core.management import call_command
 from django.db import connection
+from filelock import FileLock
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
+from pytest_django.plugin import blocking_manager_key
 
 from opsagent.accounts.models import User
 from opsagent.celery import app as celery
@@ -36,10 +39,22 @@ hypothesis_settings.load_profile("seeded")
 STARTS_PROCESSES = {"site", "bare_site", "embedded_site", "browser"}
 
 
-def pytest_configure(config):
-    if config.getoption("numprocesses", None):  # in the controller, for all its workers
+def migrate():
+    call_command("migrate", verbosity=0)
+    database.empty()
+    connection.close()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_sessionstart(session):
+    """A parallel run's controller prepares what its workers share."""
+    if session.config.pluginmanager.has_plugin("dsession"):
         with suppress(servers.Unavailable):
             mariadb()
+        if connection.vendor == "postgresql":
+            with session.config.stash[blocking_manager_key].unblock():
+                migrate()
+            os.environ["TEST_TEMPLATE_DATABASE"] = connection.settings_dict["NAME"]
 
 
 def pytest_collection_modifyitems(items):
@@ -54,9 +69,8 @@ def pytest_collection_modifyitems(items):
 def migrated(django_db_blocker):
     """Tests commit for real, as threads and other processes must see their rows."""
     with django_db_blocker.unblock():
-        call_command("migrate", verbosity=0)
-        database.empty()
-        connection.close()
+        if not django_settings.TEMPLATE_DATABASE:
+            migrate()
         use_pool()  # this process stands in for a web process
         yield
 
@@ -162,9 +176,14 @@ def embedded(folder):
 
 @pytest.fixture(scope="session")
 def migrated_home(tmp_path_factory):
-    site = embedded(tmp_path_factory.mktemp("migrated"))
-    site.manage("migrate")
-    return site.folder / "home"
+    base = tmp_path_factory.getbasetemp()
+    folder = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base  # one for all workers
+    with FileLock(folder / "home.lock"):
+        if not (folder / "home").exists():
+            site = embedded(tmp_path_factory.mktemp("migrated"))
+            site.manage("migrate")
+            (site.folder / "home").rename(folder / "home")
+    return folder / "home"
 
 
 @pytest.fixture

@@ -12,8 +12,11 @@ MODEL_SERVER = ModelServer()
 
 _home = tempfile.mkdtemp(prefix="opsagent-test-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
+# A parallel run's controller migrates its database, and each worker takes a copy.
+TEMPLATE_DATABASE = os.environ.get("TEST_TEMPLATE_DATABASE")
 try:
-    _servers = {"DATABASE_URL": servers.postgres().new_database(), "REDIS_URL": servers.redis().url}
+    _database = servers.postgres().new_database(TEMPLATE_DATABASE or "template1")
+    _servers = {"DATABASE_URL": _database, "REDIS_URL": servers.redis().url}
 except servers.Unavailable:
     if os.environ.get("CI") == "true":
         raise

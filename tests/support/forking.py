@@ -24,9 +24,9 @@ LIBRARIES = """
     apprise autobahn.websocket.protocol celery.app.base celery.apps.worker celery.beat
     celery.bin.celery channels_redis.pubsub cryptography.fernet django.contrib.admin
     django.core.management django.db.backends.postgresql.base django.db.migrations django.test
-    environ httpx2 jsonschema kombu.transport.redis markdown_it mcp openai openai.resources.chat
-    phonenumbers psycopg_pool pymysql rest_framework.compat sqlglot.optimizer structlog
-    twisted.internet.endpoints twisted.web.http xlsxwriter yaml
+    environ httpcore2 httpx2 jsonschema kombu.transport.redis markdown_it mcp openai
+    openai.resources.chat phonenumbers psycopg_pool pymysql rest_framework.compat sqlglot.optimizer
+    structlog twisted.internet.endpoints twisted.web.http xlsxwriter yaml
 """
 
 _one_at_a_time = threading.Lock()
@@ -83,6 +83,7 @@ def _serve():
         import_module(name)
     sys.modules["apprise"].Apprise.instantiate("json://127.0.0.1")  # loads all its plugins
     gc.freeze()
+    gc.set_threshold(20_000)
     gc.enable()
     codes = {}
     for tag, question in map(json.loads, sys.stdin):
@@ -113,6 +114,7 @@ def _become(arguments, environment, folder, stdout, stderr):
     os.environ.update(environment)
     sys.path[:0] = [folder, *environment["PYTHONPATH"].split(os.pathsep)]
     option, *sys.argv = arguments
+    atexit.register(gc.freeze)  # or the last collections would walk everything
     if option == "-m":
         runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
     else:

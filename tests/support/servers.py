@@ -96,6 +96,8 @@ class Postgres(Server):
         self.run(initdb, "-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "-N")
         options = {"port": self.port, "listen_addresses": "127.0.0.1", "fsync": int(durable)}
         options |= {"unix_socket_directories": "", "max_connections": 400, "timezone": "UTC"}
+        if not durable:
+            options |= {"synchronous_commit": 0, "full_page_writes": 0, "jit": 0}
         flags = [f"--{name}={value}" for name, value in options.items()]
         self.launch(initdb.with_name("postgres"), "-D", "data", *flags)
         wait_for(self.is_ready, 60, "PostgreSQL")
@@ -111,10 +113,10 @@ class Postgres(Server):
             return False
         return True
 
-    def new_database(self):
+    def new_database(self, template="template1"):
         name = f"db_{uuid4().hex[:12]}"
         with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return self.url(name)
 
 

@@ -5,10 +5,13 @@ import time
 def wait_for(condition, seconds=30, what=""):
     """The condition's first true value."""
     deadline = time.monotonic() + seconds
-    while not (value := condition()):
+    while True:
+        asked = time.monotonic()
+        if value := condition():
+            return value
         assert time.monotonic() < deadline, f"gave up waiting for {what or condition}"
-        time.sleep(0.02)
-    return value
+        # A costly question is asked less often, or it would take a core from what it waits for.
+        time.sleep(min(max(0.02, 4 * (time.monotonic() - asked)), 0.2))
 
 
 def free_port():
