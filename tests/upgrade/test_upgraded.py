@@ -5,7 +5,6 @@ import re
 from datetime import datetime
 
 import pytest
-from celery import current_app
 
 from tests.support.model import calls, says, together
 from tests.support.waiting import wait_for
@@ -19,6 +18,9 @@ NOT_COMPARED = {
 # Field, old value, new value. CHANGELOG.md tells of each.
 CHANGED = [("title", "run_sql", "Query data"), ("title", "run_saved_query", "Run a saved query")]
 DONE = says("Done.")
+LIST_TASKS = """from celery import current_app
+current_app.loader.import_default_modules()
+print(*current_app.tasks)"""
 
 
 def recorded(site, name, user="mei"):
@@ -283,10 +285,11 @@ def test_a_query_and_an_action_run_on_their_old_approvals(site):
 def test_stored_periodic_tasks_are_registered_and_start_their_schedule(site):
     schedule = site.recording["schedules"]["periodic"]
     wait_for(lambda: len(site.runs(schedule)) > 1, 60, "beat")
-    current_app.loader.import_default_modules()
+    # Not in this process, as it sets Django up again, which resets the loggers.
+    registered = site.manage("shell", "--verbosity=0", "--command", LIST_TASKS).stdout.split()
 
     stored = select(site, "SELECT task FROM django_celery_beat_periodictask")
-    assert stored - current_app.tasks.keys() == set()
+    assert stored - set(registered) == set()
     assert site.last_run(schedule)["status"] == "succeeded"  # on the second person's old approval
     assert len(site.company.sent("/credit", order="hourly")) == 1
 
