@@ -46,3 +46,5 @@ os.chdir(_home)  # away from a developer's .env
 from opsagent.settings import *  # noqa: E402, F403
 
 os.chdir(_here)
+
+WHITENOISE_AUTOREFRESH = True  # or each new test client would first list every static file

@@ -16,6 +16,7 @@ OFFLINE = ["--disable-background-networking", "--disable-component-update", "--d
 FEATURES_OFF = [
     # Each new window would load two hidden pages for its address bar, at twice the cost of a tab.
     "WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+    "SpareRendererForSitePerProcess",
     # From Playwright's own list, which this one replaces.
     "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync",
     "DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay",
