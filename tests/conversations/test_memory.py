@@ -37,6 +37,7 @@ def one_call_then_an_answer(request):
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(600)
 def test_a_long_session_stays_within_its_budget_at_a_constant_cost(chat, model, settings, queries):
     settings.CONTEXT_TOKENS = 6000
     model.respond = one_call_then_an_answer

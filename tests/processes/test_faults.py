@@ -143,6 +143,7 @@ def test_no_effect_twice_and_no_question_lost(cluster, user, model, receiver, ta
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(600)
 @pytest.mark.parametrize("tool", ["keyed_refund", "refund"])
 def test_a_thousand_rows_whose_worker_is_killed_twice(cluster, user, model, receiver, tool):
     api, held, released = cluster.site.client(user), threading.Semaphore(0), threading.Semaphore(0)
