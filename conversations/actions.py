@@ -110,9 +110,7 @@ def retry(user: User, turn: Turn) -> None:
         stop_requested=False,
         takeovers=0,
         retries=F("retries") + 1,
-        answer="",
         error=None,
-        figures=[],
         total_ms=None,
     )
     if not reopened:
@@ -160,4 +158,4 @@ def _end_unless_driven(turn: Turn) -> None:
     if turn.status == TurnStatus.RUNNING:
         dispatcher.interrupt(turn.pk)
     else:
-        Transcript.load(turn).end(TurnStatus.STOPPED, turn.answer)
+        Transcript.load(turn).end(TurnStatus.STOPPED)

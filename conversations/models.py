@@ -99,6 +99,7 @@ class Turn(models.Model):
     epoch = models.PositiveIntegerField(default=0)
 
     answer = models.TextField(blank=True)  # the draft, until the turn ends
+    sent_back = models.BooleanField(default=False)  # its figures failed the check once
     thinking = models.TextField(blank=True)
     error = models.JSONField(null=True, blank=True)
     figures = models.JSONField(default=list, blank=True)
@@ -159,7 +160,7 @@ class Message(models.Model):
     content = models.TextField(blank=True)
     # An assistant's calls: id, name, arguments, vendor and execution_id each.
     calls = models.JSONField(default=list, blank=True)
-    # The call that a tool message answers.
+    # The call that a tool message answers. A correction's `arguments` say what it replaces.
     tool_call_id = models.CharField(max_length=40, blank=True)
     tool_name = models.CharField(max_length=64, blank=True)
     arguments = models.JSONField(null=True, blank=True)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import Any, cast
 
 from typing_extensions import TypedDict
@@ -26,6 +27,7 @@ class TurnView(TypedDict):
     origin: Origin
     status: TurnStatus
     closed: bool
+    checking: bool
     question: str
     answer: str
     thinking: str
@@ -59,6 +61,7 @@ def present_turn(turn: Turn, executions: Sequence[Execution] | None = None) -> T
         "origin": Origin(turn.origin),
         "status": TurnStatus(turn.status),
         "closed": turn.closed,
+        "checking": turn.sent_back and turn.status in (TurnStatus.QUEUED, TurnStatus.RUNNING),
         "question": turn.question,
         "answer": turn.answer,
         "thinking": turn.thinking,
@@ -66,7 +69,7 @@ def present_turn(turn: Turn, executions: Sequence[Execution] | None = None) -> T
         "executions": [present_execution(execution) for execution in executions],
         "references": turn.references,
         "recommendations": turn.recommendations,
-        "figures": turn.figures,
+        "figures": [_figure(stored) for stored in turn.figures if turn.is_finished],
         "trace_id": turn.trace_id,
         "first_response_ms": turn.first_response_ms,
         "total_ms": turn.total_ms,
@@ -83,9 +86,17 @@ def present_turn(turn: Turn, executions: Sequence[Execution] | None = None) -> T
 
 def reveal_turn(state: TurnView, owner_id: int | None) -> TurnView:
     """Real values where the owner may see them. A draft stays as streamed: offsets count in it."""
-    ending = ("answer", "error", "recommendations") if state["status"] not in UNFINISHED else ()
-    private = {name: value for name, value in state.items() if name in ("executions", *ending)}
-    return cast(TurnView, state | vault.reveal(private, owner_id=owner_id))
+    private: dict[str, Any] = {"executions": state["executions"]}
+    if state["status"] in UNFINISHED:
+        return cast(TurnView, state | vault.reveal(private, owner_id=owner_id))
+    # A real value is not as long as its placeholder, so the answer goes in pieces, cut at figures.
+    cuts = [0, *(at for f in state["figures"] for at in (f["start"], f["end"])), None]
+    private["answer"] = [state["answer"][start:end] for start, end in pairwise(cuts)]
+    private |= {name: state[name] for name in ("figures", "error", "recommendations")}
+    real = vault.reveal(private, owner_id=owner_id)
+    places = accumulate(map(len, real["answer"]))
+    real["figures"] = [f | {"start": next(places), "end": next(places)} for f in real["figures"]]
+    return cast(TurnView, state | real | {"answer": "".join(real["answer"])})
 
 
 def turns_for_owner(turns: Sequence[Turn]) -> list[TurnView]:
@@ -99,3 +110,8 @@ def _executions(turns: Sequence[Turn]) -> dict[Any, list[Execution]]:
     for execution in rows.defer("output", "references").order_by("created_at", "position"):
         by_turn[execution.scope].append(execution)
     return by_turn
+
+
+def _figure(stored: dict[str, Any]) -> Figure:
+    """Answers from before citations have no formula."""
+    return cast(Figure, {"formula": None} | stored)

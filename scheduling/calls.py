@@ -1,6 +1,7 @@
 """From a query or an action, as a model writes it, to the exact call that a schedule will make."""
 
 import re
+from dataclasses import replace
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -15,6 +16,7 @@ from tools.context import Context
 from tools.executor import admission
 from tools.models import Execution, Status
 from tools.registry import is_query
+from tools.results import names
 from tools.results.access import open_result
 from tools.shapes import Arguments, PlannedCall
 from tools.toolbox import toolbox_for
@@ -49,9 +51,12 @@ def action_call(action: Any) -> PlannedCall:
     return {"tool": tool, "arguments": arguments}
 
 
-def rehearse(user: User, call: PlannedCall, trace_id: str = "") -> Execution:
+def rehearse(user: User, call: PlannedCall, proposed_in: Context | None = None) -> Execution:
     """The call as a run would admit it, with its card and approval. It is never stored."""
-    caller = admission.Caller(toolbox_for(user.pk), trace_id, uuid4(), uuid4(), UNATTENDED)
+    caller = admission.Caller(toolbox_for(user.pk), "", uuid4(), uuid4(), UNATTENDED)
+    if proposed_in:  # whose names it may use, and whose model's figures need checking
+        thread = proposed_in.execution.thread
+        caller = replace(caller, thread=thread, proofread=proposed_in.proofread)
     request = admission.Request("rehearsal", call["tool"], to_json(call["arguments"]))
     [execution] = admission.admit(caller, [request])
     if execution.status == Status.FAILED and execution.error:
@@ -85,6 +90,8 @@ def _as_object(text: str) -> Arguments:
     text = text.strip()
     if text.startswith("{"):
         return admission.parse(text)
+    if names.NAME_OF_RESULT.fullmatch(text):
+        return {"result_id": text}
     try:
         return {"result_id": str(UUID(text))}
     except ValueError:
@@ -94,7 +101,7 @@ def _as_object(text: str) -> Arguments:
 
 def _pinned(context: Context, result_id: Any, recurring: bool) -> PlannedCall:
     """The call that made the result, as it was written, so that relative dates stay relative."""
-    result = open_result(context.user, str(result_id))
+    result = open_result(context.user, names.result_id_of(context.execution.thread, str(result_id)))
     made_by = Execution.objects.filter(pk=result.execution_id).first()
     if made_by is None or not is_query(made_by.tool):
         raise _invalid("That result did not come from a query. Schedule a prompt instead.")

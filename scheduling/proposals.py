@@ -58,7 +58,7 @@ def card(context: Context, schedule: Schedule, proposal: Proposal, summary: str)
 
     rehearsal, call_details = None, []
     if schedule.call:
-        rehearsal = calls.rehearse(context.user, schedule.call, context.execution.trace_id)
+        rehearsal = calls.rehearse(context.user, schedule.call, context)
         schedule.call = PlannedCall(tool=rehearsal.tool, arguments=rehearsal.arguments)
         if schedule.kind == Schedule.Kind.ACTION and rehearsal.card["summary"]:
             call_details = [(_("Each run"), rehearsal.card["summary"]), *rehearsal.card["details"]]

@@ -13,11 +13,15 @@ from tools.common.users import User
 if TYPE_CHECKING:  # `tools` exports Context, and Django imports `tools` before any model exists
     from tools.models import Execution
 
+# Gives a model's text as people may read it, or raises ToolError.
+Proofread = Callable[[str], str]
+
 
 class Context:
     """Who is calling. Identity comes from here, never from the model's arguments."""
 
-    def __init__(self, execution: Execution, user: User) -> None:
+    def __init__(self, execution: Execution, user: User, proofread: Proofread = str) -> None:
+        self.proofread = proofread
         self.execution = execution
         self.user = user
         self.cancelled = threading.Event()

@@ -125,6 +125,13 @@ class Execution(models.Model):
         return self.status in OPEN
 
     @property
+    def was_approved(self) -> bool:
+        """By a person; or by the admin's policy, for a write that has gone through."""
+        if self.decided_by:
+            return self.status != Status.REJECTED
+        return bool(self.fingerprint) and self.status == Status.SUCCEEDED
+
+    @property
     def duration_ms(self) -> int | None:
         if self.started_at and self.finished_at:
             return round((self.finished_at - self.started_at).total_seconds() * 1000)

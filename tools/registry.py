@@ -40,6 +40,7 @@ class Output:
     result_id: UUID | None = None
     references: list[Reference] = field(default_factory=list)
     attachment: Attachment | None = None  # for the page alone
+    is_masked: bool = False  # `data` was made from masked values alone
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,8 @@ class Tool:
     deadline: float = 30  # seconds, for each attempt
     placeholders: Placeholders = Placeholders.RESOLVE
     batchable: bool = True  # `for_each_row` may run it
+    takes_result: bool = False  # its `result_id` is one of ours, and may be a short name
+    prose: tuple[str, ...] = ()  # arguments that people will read, so they are checked like answers
     is_query: bool = False  # it fetches rows afresh, so it can be a report or an alert
 
     @property
@@ -156,7 +159,7 @@ def tool(*, effect: Effect, **options: Any) -> Callable[[Function], Function]:
 
 
 # The product's own tools, as opposed to a company's.
-built_in = partial(tool, offer=Offer.ALWAYS, batchable=False, card_says_all=True)
+built_in = partial(tool, offer=Offer.ALWAYS, batchable=False, card_says_all=True, takes_result=True)
 
 
 def provider(function: Provider) -> Provider:

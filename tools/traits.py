@@ -65,4 +65,5 @@ class ToolProfile:
     attended: bool = True  # somebody is there to answer
     read_only: bool = False
     rate_limited: bool = True
+    context_tokens: int = 32_000
     small_model: bool = False  # it can follow only a few tools and short texts

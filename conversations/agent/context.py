@@ -1,6 +1,7 @@
 """What one request holds: the system message, a window of earlier turns, this turn, the tools."""
 
 from dataclasses import dataclass, replace
+from uuid import UUID
 
 from django.db.models import Q
 
@@ -11,7 +12,10 @@ from conversations.models import Message, Role, Turn
 from conversations.turns.transcript import Transcript
 from tools.common.users import User
 from tools.common.values import shorten, to_json
+from tools.context import Proofread
 from tools.executor.admission import Caller
+from tools.executor.outcomes import tool_message
+from tools.results.names import Names
 from tools.toolbox import Toolbox, toolbox_for
 
 WINDOW_MESSAGES = 20
@@ -24,6 +28,7 @@ SHORTEST_TOOL_MESSAGE = 300
 class ModelContext:
     turn: Turn
     profile: Profile
+    names: Names
     toolbox: Toolbox
     system: str
     past: list[history.PastTurn]
@@ -32,7 +37,7 @@ class ModelContext:
     last_size: int = 0
 
     @classmethod
-    def load(cls, turn: Turn, profile: Profile) -> "ModelContext":
+    def load(cls, turn: Turn, profile: Profile, names: Names) -> "ModelContext":
         toolbox, session = toolbox_for(turn.user_id), turn.session
         # A turn is at least two messages, so nothing older can be in the window.
         oldest = max(session.summarised_through, turn.number - 1 - WINDOW_MESSAGES // 2)
@@ -40,24 +45,32 @@ class ModelContext:
             Q(number__gt=oldest) | Q(closed=False), number__lt=turn.number
         )
         turns = list(earlier.defer("thinking").order_by("number")) if turn.number > 1 else []
+        names.load()  # here, off the event loop
         return cls(
             turn,
             profile,
+            names,
             toolbox,
             prompts.system_message(profile.prompt, session, toolbox.revision.configuration),
-            history.load(turns, toolbox.user.timezone, profile),
-            int(profile.context_tokens * SHARE_FOR_REQUEST),
+            history.load(turns, toolbox.user.timezone, profile, names.give),
+            int(profile.tools.context_tokens * SHARE_FOR_REQUEST),
         )
 
     @property
     def user(self) -> User:
         return self.toolbox.user
 
-    def caller(self) -> Caller:
+    def caller(self, proofread: Proofread) -> Caller:
         """With the user's rights as they stand now."""
         turn, self.toolbox = self.turn, toolbox_for(self.turn.user_id)
         return Caller(
-            self.toolbox, turn.trace_id, turn.pk, turn.session_id, self.profile.tools, turn.as_of
+            self.toolbox,
+            turn.trace_id,
+            turn.pk,
+            turn.session_id,
+            self.profile.tools,
+            turn.as_of,
+            proofread,
         )
 
     def tools(self, transcript: Transcript) -> list[llm.ToolSpec]:
@@ -74,7 +87,12 @@ class ModelContext:
         fixed = history.tokens_in([system]) + llm.estimate_tokens(to_json(tools))
         _system, question, *rest = transcript.messages
         current = [history.dated(question, self.turn, self.user.timezone, self.profile)]
-        current += [_whole(row, self.profile) for row in rest]
+        names = self.names.give(transcript.executions.values())
+        made = {call["id"]: UUID(call["execution_id"]) for row in rest for call in row.calls}
+        for row in rest:
+            current.append(_whole(row, self.profile))
+            if (call := made.get(row.tool_call_id)) in names:
+                current[-1].content = tool_message(transcript.executions[call], names[call])
         current = _cut_to_fit(current, self.budget - fixed)
         room = self.budget - fixed - history.tokens_in(current)
         messages = [system, *self._window(room), *current]

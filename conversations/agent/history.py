@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,13 +11,16 @@ from zoneinfo import ZoneInfo
 
 from conversations import llm
 from conversations.agent.profile import Profile
+from conversations.figures import marks
 from conversations.models import Message, Role, Turn, TurnStatus
 from tools.common.values import shorten, to_json
 from tools.executor.outcomes import tool_message
 from tools.models import Execution
 
+Naming = Callable[[Iterable[Execution]], dict[UUID, str]]
+
 STUB_LENGTH = 400
-STUB_KEYS = ("result_id", "columns", "row_count", "truncated")
+STUB_KEYS = ("name", "title", "result_id", "columns", "row_count", "truncated")
 NO_ANSWER = {
     TurnStatus.STOPPED: "(The user stopped this turn.)",
     TurnStatus.FAILED: "(This turn failed before it was answered.)",
@@ -39,13 +42,16 @@ class PastTurn:
     turn: Turn
     messages: list[llm.ChatMessage]
     executions: list[Execution]
+    names: dict[UUID, str]  # of their results and replies
 
     @cached_property
     def tokens(self) -> int:
         return tokens_in(self.messages)
 
 
-def load(turns: list[Turn], zone: str, profile: Profile) -> list[PastTurn]:
+def load(
+    turns: list[Turn], zone: str, profile: Profile, name: Naming = lambda _: {}
+) -> list[PastTurn]:
     """Those of the turns that got as far as the model, in the order given."""
     if not turns:
         return []
@@ -57,17 +63,21 @@ def load(turns: list[Turn], zone: str, profile: Profile) -> list[PastTurn]:
         said[row.turn_id].append(row)
     ids = [call["execution_id"] for row in rows for call in row.calls]
     executions = Execution.objects.in_bulk(ids)
-    return [
-        _past_turn(turn, said[turn.pk], executions, zone, profile)
+    named = name(executions.values())
+    past = [
+        PastTurn(turn, [dated(said[turn.pk][0], turn, zone, profile)], [], named)
         for turn in turns
         if said[turn.pk]
     ]
+    for each in past:
+        _fill(each, said[each.turn.pk], executions, profile)
+    return past
 
 
-def _past_turn(
-    turn: Turn, rows: list[Message], executions: dict[UUID, Execution], zone: str, profile: Profile
-) -> PastTurn:
-    past = PastTurn(turn, [dated(rows[0], turn, zone, profile)], [])
+def _fill(
+    past: PastTurn, rows: list[Message], executions: dict[UUID, Execution], profile: Profile
+) -> None:
+    turn = past.turn
     vendor = {}
     for row in rows[1:]:
         # Of vendor fields only DeepSeek's must come back after the turn that produced them.
@@ -76,16 +86,19 @@ def _past_turn(
         if not row.calls:
             continue
         calls = [llm.Call(call["id"], call["name"], call["arguments"]) for call in row.calls]
-        past.messages.append(llm.ChatMessage("assistant", row.content, calls, vendor=vendor))
+        # What it said beside its calls is in the answer.
+        past.messages.append(llm.ChatMessage("assistant", "", calls, vendor=vendor))
         vendor = {}
         for call in row.calls:
             # From the execution, not the stored reply: it may be pending, or settled since.
             past.executions.append(execution := executions[UUID(call["execution_id"])])
-            past.messages.append(llm.ChatMessage("tool", stub(execution), call_id=call["id"]))
+            reply = stub(execution, past.names.get(execution.pk, ""))
+            past.messages.append(llm.ChatMessage("tool", reply, call_id=call["id"]))
+    # With its citations: a model copies the manner of its own earlier answers.
+    written = marks.as_written(turn.answer, turn.figures)
     note = NO_ANSWER.get(TurnStatus(turn.status), "")
-    ending = f"{turn.answer}\n{note}".strip() if turn.is_finished else "(Still in progress.)"
+    ending = f"{written}\n{note}".strip() if turn.is_finished else "(Still in progress.)"
     past.messages.append(llm.ChatMessage("assistant", ending, vendor=vendor))
-    return past
 
 
 def dated(question: Message, turn: Turn, zone: str, profile: Profile) -> llm.ChatMessage:
@@ -99,8 +112,8 @@ def is_own(row: Message, profile: Profile) -> bool:
     return row.model == profile.endpoint.model
 
 
-def stub(execution: Execution) -> str:
-    text = tool_message(execution)
+def stub(execution: Execution, name: str = "") -> str:
+    text = tool_message(execution, name)
     if len(text) > STUB_LENGTH and execution.result_id:
         with suppress(ValueError, TypeError):
             output = json.loads(text)

@@ -1,6 +1,7 @@
 """The agent loop. Resuming after a crash or an approval is this same loop, reading stored rows."""
 
 import asyncio
+from functools import partial
 from uuid import UUID
 
 from django.db import transaction
@@ -15,7 +16,7 @@ from conversations.agent.profile import profile_for
 from conversations.audit.model_calls import Recorder
 from conversations.model_errors import explain
 from conversations.models import ModelCall, Turn
-from conversations.turns import driver
+from conversations.turns import answer, driver
 from conversations.turns.draft import Draft
 from conversations.turns.transcript import Transcript, assistant_message
 from tools.common.errors import Problem, ToolError
@@ -33,7 +34,7 @@ class Loop:
     def __init__(self, transcript: Transcript, draft: Draft) -> None:
         self.transcript, self.draft, self.turn = transcript, draft, transcript.turn
         self.profile = profile_for(self.turn)
-        self.context = ModelContext.load(self.turn, self.profile)
+        self.context = ModelContext.load(self.turn, self.profile, transcript.names)
         self.user = self.context.user
         self.recorder = Recorder(self.turn)
         self.claims: dict[UUID, runner.Claim] = {}  # stored as running, not yet run
@@ -50,12 +51,13 @@ class Loop:
             reply = planned_reply(plan, self.transcript) if plan else await self.ask_model()
             if reply.calls:
                 await self.record_calls(reply)
-            elif await in_database(self.accept_answer, reply):
+            # A formula may read many rows, which must not hold up the database threads.
+            elif await in_tool_thread(partial(self.accept_answer, reply)):
                 return
 
     @property
     def rounds_left(self) -> int:
-        return self.profile.max_rounds + self.transcript.corrected - self.turn.rounds
+        return self.profile.max_rounds + self.turn.sent_back - self.turn.rounds
 
     async def run_calls(self) -> bool:
         """Run the round's fast calls side by side. Says whether all its calls have now ended."""
@@ -74,7 +76,7 @@ class Loop:
         tools = self.context.tools(self.transcript) if self.rounds_left > 1 else []
         endpoint = self.profile.endpoint
         while True:
-            self.draft.begin_round()
+            self.draft.begin_round(answer.said_before_calls(self.transcript.messages))
             messages = self.context.messages(self.transcript, tools)
             try:
                 reply = await self.recorder.ask(
@@ -84,7 +86,7 @@ class Loop:
                 if isinstance(error, llm.ContextOverflow) and self.context.shrink():
                     continue
                 raise explain(error, endpoint) from None
-            self.draft.flush()
+            self.draft.end_round()
             return reply
 
     async def record_calls(self, reply: llm.Reply) -> None:
@@ -105,7 +107,8 @@ class Loop:
             call.name = call.name if LEGAL_NAME.fullmatch(call.name) else "unknown_tool"
 
         def record() -> None:
-            caller = self.context.caller()
+            self.transcript.names.save()  # the calls may use them
+            caller = self.context.caller(str if plan else self.proofread)
             executions = admission.admit(caller, requests)
             self.claims = runner.claim_unstored(executions, caller.toolbox)
             with transaction.atomic():
@@ -117,20 +120,34 @@ class Loop:
             detail = _("The model kept calling tools and gave no answer. Retry, or ask for less.")
             raise Problem("too_many_rounds", detail)
 
+    def proofread(self, written: str) -> str:
+        """A title or a message for others. Its readers cannot click a figure, so none is marked."""
+        checked = figures.check(written, self.transcript.evidence(self.user))
+        if checked.faults:
+            detail = " ".join(["Correct, cite or drop these figures.", *checked.faults[:10]])
+            raise ToolError("untraced_figures", detail)
+        return figures.for_delivery(checked.text, checked.figures)
+
     def accept_answer(self, reply: llm.Reply) -> bool:
         """Complete the turn; or, once, send an answer with untraced figures back."""
-        text = reply.text.strip()
+        text, transcript = reply.text.strip(), self.transcript
         if reply.truncated:
             text += "\n\n" + _("(The answer was cut off here. Ask me to continue.)")
-        answer = figures.check_answer(self.turn, text, self.transcript.executions.values())
-        model = self.profile.endpoint.model
-        accepted = not answer.complaint or self.transcript.corrected
+        checked = transcript.checked(text, self.user)
+        accepted = not checked.faults or self.turn.sent_back
+        last = assistant_message(reply, self.profile.endpoint.model)
+        if not accepted:
+            earlier_too = bool(transcript.checked("", self.user).faults)
+            request = answer.complaint(checked.faults, replaces_all=earlier_too)
         with transaction.atomic():
             if accepted:
-                last, close = assistant_message(reply, model), not self.profile.follow_ups
-                self.transcript.complete(last, answer, close=close, **self.draft.fields())
+                transcript.complete(
+                    last, checked, close=not self.profile.follow_ups, **self.draft.fields()
+                )
             else:
-                self.transcript.record_correction(reply, model, answer.complaint)
+                transcript.record_correction(
+                    last, checked, request, **self.draft.fields_after_rewrite()
+                )
             self.recorder.save()
         return accepted
 

@@ -11,8 +11,6 @@ from conversations.models import Origin, Turn
 from tools.shapes import PlannedCall
 from tools.traits import ToolProfile
 
-EVALUATING = ToolProfile(read_only=True, rate_limited=False)  # a fast model would hit the limit
-
 
 @dataclass(frozen=True, kw_only=True)
 class Profile:
@@ -21,7 +19,6 @@ class Profile:
     prompt: str
     tools: ToolProfile
     max_rounds: int
-    context_tokens: int
     dates_questions: bool
     follow_ups: bool
     titles: bool
@@ -30,7 +27,7 @@ class Profile:
     @property
     def history_tokens(self) -> int:
         """Earlier turns are summarised when they take more."""
-        return self.context_tokens * 2 // 5
+        return self.tools.context_tokens * 2 // 5
 
 
 def profile_for(turn: Turn) -> Profile:
@@ -42,8 +39,8 @@ def profile_for(turn: Turn) -> Profile:
             tools = chat.tools
         case Origin.SCHEDULE:
             tools = replace(chat.tools, attended=False)
-        case Origin.EVALUATION:
-            tools = replace(EVALUATING, small_model=chat.tools.small_model)
+        case Origin.EVALUATION:  # a fast model would hit a limit that is meant for a person
+            tools = replace(chat.tools, read_only=True, rate_limited=False)
         case _:
             assert_never(origin)
     return replace(chat, tools=tools, plan=turn.planned_call, follow_ups=False, titles=False)
@@ -69,9 +66,8 @@ def chat_profile() -> Profile:
             endpoint, model=settings.LIGHT_MODEL, options=light_options, attempts=1
         ),
         prompt=prompts.SMALL_ROLE if small else prompts.ROLE,
-        tools=ToolProfile(small_model=small),
+        tools=ToolProfile(context_tokens=settings.CONTEXT_TOKENS, small_model=small),
         max_rounds=settings.MAX_ROUNDS,
-        context_tokens=settings.CONTEXT_TOKENS,
         dates_questions=not small,
         follow_ups=settings.FOLLOW_UPS and not small,
         titles=not small,

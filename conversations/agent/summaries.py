@@ -9,6 +9,8 @@ from conversations.agent.profile import profile_for
 from conversations.models import ModelCall, Session, Turn
 from tools.common.jobs import Job
 from tools.common.values import shorten, to_json
+from tools.models import Execution
+from tools.results.names import Names
 
 SUMMARISE = Job("conversations.tasks.summarise", queue="turns")
 
@@ -44,7 +46,8 @@ def summarise(turn_id: UUID) -> None:
     turns = list(pending.defer("thinking")[: MAX_TURNS_FOLDED + KEPT_MESSAGES])
     profile = profile_for(latest)
     budget = profile.history_tokens
-    if not (folded := _foldable(history.load(turns, latest.user.timezone, profile), budget)):
+    past = history.load(turns, latest.user.timezone, profile, Names(session.pk).of)
+    if not (folded := _foldable(past, budget)):
         return
     said = light_model.as_script([message for past in folded for message in past.messages])
     text = f"Summary so far: {session.summary}\n\n{said}" if session.summary else said
@@ -72,16 +75,22 @@ def _foldable(past: list[history.PastTurn], budget: int) -> list[history.PastTur
 
 def _ledger(lines: list[str], folded: list[history.PastTurn], budget: int) -> list[str]:
     """Queries, result ids and actions, copied by us: a model's summary could drop or bend them."""
+    calls = ((call, past.names.get(call.pk, "")) for past in folded for call in past.executions)
     lines = lines + [
-        f"{'Query' if e.effect == 'read' else 'Action'} {e.tool} "
-        f"{shorten(to_json(e.arguments), 600)}: {e.status}"
-        + (f", result_id {e.result_id}" if e.result_id else "")
-        for past in folded
-        for e in past.executions
-        if e.result_id or e.effect != "read"
+        _line(call, name) for call, name in calls if call.result_id or call.effect != "read"
     ]
     # Old queries go before old actions do: a query can be run again at no harm.
     while len(lines) > LEDGER_LINES or llm.estimate_tokens("".join(lines)) > budget // 3:
         queries = (line for line in lines[:-3] if line.startswith("Query"))
         lines.remove(next(queries, lines[0]))
     return lines
+
+
+def _line(call: Execution, name: str) -> str:
+    kind, asked = (
+        "Query" if call.effect == "read" else "Action",
+        shorten(to_json(call.arguments), 600),
+    )
+    # A result keeps its name and columns, so that it can still be cited.
+    stored = f", {history.stub(call, name)}" if call.result_id else ""
+    return f"{kind} {call.tool} {asked}: {call.status}{stored}"

@@ -7,7 +7,6 @@ from functools import partial
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from conversations import figures
 from conversations.models import Turn
 from conversations.rendering import markdown
 from tools import Card, Context, Effect, ToolError, registry
@@ -15,7 +14,6 @@ from tools.common.users import User
 from tools.delivery import channel
 from tools.delivery.letter import Letter
 from tools.delivery.targets import target_named, targets_for
-from tools.models import Execution
 from tools.registry import Tool, built_in
 from tools.results.access import open_result
 from tools.traits import Placeholders
@@ -27,7 +25,6 @@ def _sending_card(
     place = target_named(context.user, target)
     if not (text.strip() or result_id):
         raise ToolError("invalid_arguments", "Give text, a result_id or both.")
-    _refuse_untraced_figures(context, f"{title}\n\n{text}")
     details = [(label, part) for label, part in [(_("Title"), title), (_("Text"), text)] if part]
     if result_id:
         result = open_result(context.user, result_id)
@@ -42,6 +39,7 @@ def _sending_card(
     card=_sending_card,
     deadline=120,
     order=75,
+    prose=("title", "text"),
     placeholders=Placeholders.KEEP,
 )
 def send_to_target(
@@ -51,7 +49,8 @@ def send_to_target(
     result_id: str | None = None,
     title: str = "",
 ) -> str:
-    """Send text or a result's table to a group or mailbox now."""
+    """Send text, a result's table or both to a group or mailbox now. Cite the figures in text as
+    you would in an answer. Readers see neither the citations nor private values."""
     place = target_named(context.user, target)
     result = open_result(context.user, result_id) if result_id else None
     turn = Turn.objects.filter(pk=context.execution.scope).first()
@@ -69,13 +68,3 @@ def with_targets(user: User) -> Iterator[Tool]:
         properties = sender.parameters["properties"] | {"target": {"type": "string", "enum": names}}
         parameters = {**sender.parameters, "properties": properties}
         yield replace(sender, granted=True, parameters=parameters)
-
-
-def _refuse_untraced_figures(context: Context, text: str) -> None:
-    """Only while a model is writing: a run's text was checked when it was approved or answered."""
-    writing = Turn.objects.filter(status="running", planned_call__isnull=True)
-    if turn := writing.filter(trace_id=context.execution.trace_id).first():
-        checked = figures.check_answer(turn, text, Execution.objects.filter(scope=turn.pk))
-        if untraced := [figure["text"] for figure in checked.figures if not figure["supported"]]:
-            detail = f"No tool gave these figures: {', '.join(untraced)}. Correct or drop them."
-            raise ToolError("untraced_figures", detail)

@@ -1,85 +1,74 @@
-"""The figure check: every quantity in an answer is traced to its source, or marked."""
+"""The figure check. A model cites each statistic with a formula, which is evaluated here.
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+markup                            takes citations out of a text, whole or streaming
+citations, direction, units       compare a formula's value with its text
+bare, labels                      what may pass without a citation
+quantities, numerals, wording     read the numbers in a text
+evidence, marks                   what a session holds; what is stored and shown
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import cast
 
-from django.utils import translation
-from django.utils.translation import gettext as _
+from conversations.figures import markup
+from conversations.figures.bare import BareCheck
+from conversations.figures.citations import Verdict, judge
+from conversations.figures.evidence import Evidence
+from conversations.figures.marks import MARK, Figure, figure_at, for_delivery, write_marks
+from conversations.figures.quantities import Quantity, quantities_in
+from tools.models import Status
 
-from conversations.figures.facts import Fact
-from conversations.figures.marks import MARK, Figure, FigureSource, for_delivery, write_marks
-from conversations.figures.quantities import Quantity, statistics_in
-from conversations.figures.session import evidence_from, session_evidence
-from conversations.figures.tracing import Tracer, trace
-from conversations.models import Turn
-from tools.models import Execution, Status
-from tools.registry import is_query
+__all__ = ["MARK", "Checked", "Evidence", "Figure", "check", "for_delivery"]
 
-__all__ = ["MARK", "CheckedAnswer", "Figure", "check_answer", "for_delivery"]
-
-MAX_NAMED = 10
-COMPLAINT = (
-    "Figure check (automatic; the user did not write this). No tool result supports: {}. "
-    "Copy each figure exactly, beside the name of its row; or get it from a query or calculate; "
-    "or leave it out. Then give the whole answer again, without mentioning this check."
-)
+MAX_FIGURES = 1_000  # of one text; any more are marked
+NOT_CITED = "It has no citation, and is no plain copy of a cell of the row that its sentence names."
 
 
 @dataclass(frozen=True)
-class CheckedAnswer:
-    text: str  # with its marks
+class Checked:
+    text: str  # without markup, and with its marks
     figures: list[Figure] = field(default_factory=list)
-    complaint: str = ""  # what to tell the model, if a corrective round could help
+    faults: list[str] = field(default_factory=list)  # for the model: one for each mark
 
 
-def check_answer(turn: Turn, text: str, executions: Iterable[Execution]) -> CheckedAnswer:
-    """`executions` are the turn's own, in order. A text with no quantity costs no query."""
-    calls = list(executions)[::-1]
-
-    def tracers() -> Iterator[Tracer]:
-        yield Tracer(text, evidence_from(turn.question, calls))
-        if turn.number > 1:
-            yield Tracer(text, session_evidence(turn.session_id), recent=False)
-
-    quantities = statistics_in(text)
-    traced = trace(quantities, tracers()) if quantities else {}
-    untraced = list(dict.fromkeys(quantity.text for quantity, fact in traced.items() if not fact))
-    marked, figures = write_marks(
-        text,
-        [_figure(quantity, fact) for quantity, fact in traced.items()],
-        hide=bool(untraced) and not _has_any_result(turn),
-    )
-    if text and _every_query_failed(calls):
-        marked += f"\n\n{_failure_note(turn)}"
-    complaint = COMPLAINT.format("; ".join(untraced[:MAX_NAMED])) if untraced else ""
-    return CheckedAnswer(marked, figures, complaint)
+def check(written: str, evidence: Evidence) -> Checked:
+    """A text with no quantity and no citation costs no query."""
+    text, citations = markup.split(written)
+    quantities = quantities_in(text)
+    ends, uncited = [quantity.end for quantity in quantities], dict.fromkeys(quantities)
+    bare, verdicts = BareCheck(evidence), []
+    for citation in citations[:MAX_FIGURES]:
+        following = quantities[bisect_left(ends, citation.start + 1) :][:50]
+        inside = [q for q in following if q.start < citation.end and q in uncited]
+        for quantity in inside:
+            del uncited[quantity]
+        verdicts.append((citation.formula, judge(text, citation, inside, evidence)))
+    bare.cited = [verdict.figure for _formula, verdict in verdicts if verdict.figure]
+    verdicts.append(("", Verdict(bare=list(uncited))))
+    found = [pair for formula, verdict in verdicts for pair in _figures(formula, verdict, bare)]
+    found.sort(key=lambda pair: pair[0]["start"])
+    faults = list(dict.fromkeys(fault for figure, fault in found if not figure["supported"]))
+    hide = bool(faults) and not any(c.status == Status.SUCCEEDED for c in evidence.session_calls)
+    return Checked(*write_marks(text, [figure for figure, _fault in found], hide=hide), faults)
 
 
-def _figure(quantity: Quantity, fact: Fact | None) -> Figure:
-    figure: Figure = {
-        "text": quantity.text,
-        "supported": fact is not None,
-        "source": cast(FigureSource | None, fact and fact.source),
-        "start": quantity.start,
-        "end": quantity.end,
-    }
-    if fact and fact.formula:
-        figure["formula"] = fact.formula
-    return figure
+def _figures(formula: str, verdict: Verdict, bare: BareCheck) -> Iterator[tuple[Figure, str]]:
+    """With what to tell the model of each."""
+    own = verdict.figure
+    statistics = [quantity for quantity in verdict.bare if not quantity.framing]
+    loose = [_bare(quantity, bare) for quantity in statistics[:MAX_FIGURES]]
+    loose += [figure_at(quantity, "unsupported") for quantity in statistics[MAX_FIGURES:]]
+    figures = list(filter(None, loose))
+    if own and own.get("kind") == "claim":  # it covers the numbers in its text, so one must go
+        figures, own = ([], own) if all(f["supported"] for f in figures) else (figures, None)
+    if own:
+        yield own, f"[{own['text']}](={formula}): {verdict.fault}"
+    for figure in figures:
+        unusable = verdict.fault and not verdict.figure
+        said = f"[{figure['text']}](={formula}): {verdict.fault}"
+        yield figure, said if unusable else f"{figure['text']}: {NOT_CITED}"
 
 
-def _has_any_result(turn: Turn) -> bool:
-    return Execution.objects.filter(thread=turn.session_id, status=Status.SUCCEEDED).exists()
-
-
-def _every_query_failed(calls: Sequence[Execution]) -> bool:
-    outcomes = {call.status for call in calls if is_query(call.tool)}
-    return Status.FAILED in outcomes and Status.SUCCEEDED not in outcomes
-
-
-def _failure_note(turn: Turn) -> str:
-    """In the language of the question, as the rest of the answer is."""
-    with translation.override("zh-hans" if re.search("[一-鿿]", turn.question) else "en"):
-        return "⚠ " + _("This answer rests on a failed query: no data came back.")
+def _bare(quantity: Quantity, bare: BareCheck) -> Figure | None:
+    return None if bare.is_no_statistic(quantity) else bare.figure(quantity)

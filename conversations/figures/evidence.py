@@ -1,237 +1,149 @@
-"""The numbers that the model was shown, read from tool outputs and the user's words."""
+"""What a session holds that a figure may rest on. Each part is read only when it is needed."""
 
-import calendar
-import json
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from decimal import Decimal
+from functools import cached_property, partial
+from operator import itemgetter
 from typing import Any
+from uuid import UUID
 
-from conversations.figures import columns, wording
-from conversations.figures.facts import Fact, Row, Source, Table
-from conversations.figures.marks import MARK
-from conversations.figures.quantities import quantities_in, statistics_in
-from conversations.models import UNFINISHED
-from tools.common.values import to_json
-from tools.models import Execution, Status
+from conversations.figures.marks import Figure
+from conversations.figures.quantities import quantities_in
+from conversations.formulas.evaluation import Scope
+from conversations.formulas.syntax import Unusable
+from conversations.formulas.tables import Table
+from conversations.models import Instruction, Turn, TurnStatus
+from tools.common.errors import Refusal
+from tools.common.users import User
+from tools.masking import patterns
+from tools.models import Execution
+from tools.results import replies, store
+from tools.results.access import open_result
 from tools.results.models import Column, Result
+from tools.results.names import Names
 
-FOLDED = str.maketrans("_–—～~", " ----", "*")
-LONGEST_LABEL = 60
-DEEPEST = 12
-PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,30})(?:\.\d+)?")
-LITERAL = re.compile(r"(?<![\w.])\d{1,30}(?:\.\d+)?", re.ASCII)
-# Only round numbers, so that comparing a column with an invented total does not excuse it.
-THRESHOLD = re.compile(r"(?:[<>]=?|\bbetween|\band) *(\d\.\d\d?|\d\d?0{0,4})(?![\d.])", re.I)
-AMOUNT = re.compile(r"[$¥€£]? ?[-+]?[\d,.]+ ?(?:[%元万亿]|万元|[A-Z]{3}|[a-z]+)?")
-BUCKET = re.compile(r"\d\D? ?(?:[-–~～至到]|to) ?\D?\d|[<>≤≥+]|以[上下内]|under|over", re.I)
-ISO_DATE = re.compile(r"[12]\d{3}-(0[1-9]|1[0-2])(?:-(\d\d))?(?!\d)")
-DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
-WEEKDAYS = {
-    spelling: [day, day[:3], f"周{han}"]
-    for day, han in zip(DAYS, "一二三四五六日", strict=True)
-    for spelling in (day, day[:3])
-}
-# A quoted answer may have been cut off between a figure and its mark.
-DOUBTED = re.compile(rf" ?{re.escape(MARK)}|.{{0,{len(MARK)}}}… \(cut\)")
-# These say how the answer was fetched or cut, and nothing about the data.
-BOOKKEEPING = {"arguments", "result_id", "offset", "page_size", "sql"}
+# Far more than the model can still see, and little enough for a session of any length.
+REMEMBERED_TURNS = 100
+REMEMBERED_CALLS = 60
+REMEMBERED_WORDS = 50_000  # characters
 # Small numbers appear in honest queries and their results alike: LIMIT 5, and a count of 5.
 LARGEST_COINCIDENCE = 1000
+LITERAL = re.compile(r"(?<![\w.-])-?(\d{1,30}(?:\.\d+)?)(?![-:]\d)", re.ASCII)
 
 
-@dataclass
 class Evidence:
-    tables: dict[object, Table] = field(default_factory=dict)
-    stated: list[Fact] = field(default_factory=list)  # the user's words, row counts, writes
-    limits: set[float] = field(default_factory=set)  # queries' thresholds, and caps on their rows
+    def __init__(
+        self, user: User | None, names: Names, now: datetime, calls: Sequence[Execution] = ()
+    ) -> None:
+        """`calls` are the turn's own."""
+        self.user, self.names, self.calls = user, names, calls
+        self.scope = Scope(self.table_named, now)
+        self._tables: dict[str, Table] = {}
 
-    @property
-    def facts(self) -> list[Fact]:
-        return [*self.stated, *(fact for table in self.tables.values() for fact in table.facts)]
-
-    def add_words(self, text: str, source: Source | None = None) -> None:
-        self.stated += _mentions(text, source)
-
-    def add_execution(self, execution: Execution, results: Mapping[str, Result]) -> None:
-        source = {"execution_id": str(execution.pk), "result_id": None, "row": None, "column": None}
-        asked = " ; ".join(_leaves(execution.arguments))
-        reader = _Reader(self, results, source, _numbers(asked))
-        if execution.tool == "calculate":  # whose refusals quote numbers, and prove none
-            if execution.output:
-                result = float(json.loads(execution.output)["result"])
-                self.stated.append(Fact(result, source, percent=True))
-            return
-        if _was_approved(execution):
-            self.add_words(asked, source)
-        if execution.status == Status.SUCCEEDED:
-            self.limits.update(map(float, THRESHOLD.findall(asked)))
-            reader.read(_parsed(execution.output))
-        elif execution.error:
-            reader.read(execution.error["detail"])
-
-
-@dataclass(frozen=True)
-class _Reader:
-    """Reads one tool's output into the evidence."""
-
-    evidence: Evidence
-    results: Mapping[str, Result]
-    source: Source
-    echoes: frozenset[float]  # the model's own numbers, which the tool may only be repeating
-    depth: int = 0
-
-    def read(self, value: Any, name: str = "") -> None:
-        if self.depth > DEEPEST:
-            return
-        if isinstance(value, dict) and _is_preview(value):
-            self._read_preview(value)
-            return
-        items = value if isinstance(value, list) else [value]
-        if len(items) > 1:
-            place = self.source | {"column": name or None}
-            self.evidence.stated.append(Fact(len(items), place, "count"))
-        table = self.evidence.tables[object()] = Table({}, len(items), self.source)
-        for at, item in enumerate(items):
-            table.rows[at] = Row(table)
-            if isinstance(item, list):  # a row of another system's table
-                item = {f"{name}[{place}]": cell for place, cell in enumerate(item)}
-            self._read_record(table.rows[at], item if isinstance(item, dict) else {"": item}, name)
-
-    def _read_record(self, row: Row, record: dict[str, Any], within: str) -> None:
-        """`within` is the record's own key, which may give the unit: {"latency_ms": {"p95": 9}}."""
-        echoes = self.echoes | _numbers(" ; ".join(_leaves(record.get("arguments"))))
-        reader = replace(self, echoes=echoes, depth=self.depth + 1)
-        for key, value in record.items():
-            unchecked = key == "answer" and record.get("status") in UNFINISHED  # still a draft
-            if key in BOOKKEEPING or unchecked or (key, value) == ("row_count", 1):
-                continue
-            if PLAIN_NUMBER.fullmatch(key) and float(key) not in echoes:  # {"404": 17}
-                self.evidence.stated.append(Fact(float(key), self.source))
-            value = _parsed(value) if isinstance(value, str) else value
-            if isinstance(value, dict | list):
-                reader.read(value, key)
+    def table_named(self, name: str) -> Table | None:
+        if name not in self._tables and (named := self.names.get(name)):
+            if named.result_id:
+                self._tables[name] = self.result_table(named.result_id, name)
             else:
-                place = self.source | {"column": key or within or None}
-                name = f"{within} {key}".strip() if row.table.size == 1 else key or within
-                reader._read_cell(row, key, name, value, place)
+                self._tables[name] = reply_table(named.execution, name)
+        return self._tables.get(name)
 
-    def _read_preview(self, preview: dict[str, Any]) -> None:
-        result_id, size = preview["result_id"], preview["row_count"]
-        source = self.source | {"result_id": result_id}
-        if result := self.results.get(result_id):
-            # A saved query's text is the admin's, and read_result's arguments hold no query.
-            own_sql = "" if result.query.get("saved_query") else result.query.get("sql", "")
-            large = (n for n in self.echoes | _numbers(own_sql) if n > LARGEST_COINCIDENCE)
-            reader, layout = replace(self, echoes=frozenset(large)), result.columns
-        else:  # it has expired, or is another system's
-            reader, layout = self, [Column(str(name)) for name in preview["columns"]]
-        if all(column.constant for column in layout):
-            return
-        if result_id not in self.evidence.tables and size != 1 and size not in reader.echoes:
-            if preview.get("truncated"):  # a cap is no total
-                self.evidence.limits.add(size)
-            else:
-                self.evidence.stated.append(Fact(size, source, "count"))
-        table = self.evidence.tables.setdefault(result_id, Table({}, size, source))
-        for number, values in enumerate(preview["rows"], preview.get("offset", 0)):
-            row = table.rows[number] = Row(table)
-            for at, (column, value) in enumerate(zip(layout, values, strict=False)):
-                if not column.constant:
-                    place = source | {"row": number, "column": column.name}
-                    reader._read_cell(row, at, column.name, value, place)
-                elif size > 1 and isinstance(value, str) and _is_heading(value):
-                    row.labels.append(fold(value))
+    def result_table(self, result_id: UUID | str, name: str) -> Table:
+        try:
+            if self.user is None:
+                raise Unusable("This user's account is gone.")
+            result = open_result(self.user, result_id)
+        except Refusal as refusal:
+            raise Unusable(refusal.detail, refusal.code) from None
+        return stored_table(result, name, result.row_count, store.ColumnReader(result))
 
-    def _read_cell(self, row: Row, key: int | str, name: str, value: Any, source: Source) -> None:
-        if value is None or isinstance(value, bool):
-            return
-        text = value if isinstance(value, str) else to_json(value)
-        if isinstance(value, float) or PLAIN_NUMBER.fullmatch(text):
-            if columns.hold_identifiers(name, text):
-                row.labels.append(text)
-            elif abs(number := float(text)) not in self.echoes:
-                percent = "." in text or columns.hold_ratios(name)
-                row.cells[key] = Fact(number, source, name, percent, row=row)
-            return
-        row.dates += WEEKDAYS.get(text.lower(), [])
-        if date := ISO_DATE.match(text):
-            row.dates += _date_labels(date)
-            return
-        mentioned = _mentions(text, source)
-        facts = [fact for fact in mentioned if fact.value not in self.echoes]
-        if AMOUNT.fullmatch(text) and len(facts) == 1:  # "$31,480.20", "12%"
-            row.cells[key] = replace(facts[0], name=facts[0].name or name, row=row)
-            return
-        row.mentions += facts
-        if len(text) <= LONGEST_LABEL and len(facts) == len(mentioned):
-            row.labels.append(fold(text))
+    @cached_property
+    def session_calls(self) -> list[Execution]:
+        """The latest first."""
+        calls = Execution.objects.filter(thread=self.names.thread, batch=None).defer("references")
+        return list(calls.order_by("-created_at", "-position")[:REMEMBERED_CALLS])
+
+    @cached_property
+    def session_results(self) -> dict[UUID, Result]:
+        return Result.objects.in_bulk({call.result_id for call in self.session_calls} - {None})
+
+    @cached_property
+    def said(self) -> list[tuple[str, list[Figure]]]:
+        """Each question and its answer's figures, the latest first."""
+        turns = Turn.objects.filter(session=self.names.thread).exclude(status=TurnStatus.QUEUED)
+        return list(turns.order_by("-number").values_list("question", "figures")[:REMEMBERED_TURNS])
+
+    @cached_property
+    def given(self) -> set[tuple[Decimal, bool]]:
+        """The numbers of the user and the company's instructions, and whether each is a percentage.
+
+        A marked figure does not become the user's because they ask about it.
+        """
+        marked: set[tuple[Decimal, bool]] = set()
+        given, room = numbers_in(self.instructions()), REMEMBERED_WORDS
+        recent = [pair for pair in self.said if (room := room - len(pair[0])) >= 0]
+        for question, figures in reversed(recent):
+            given |= numbers_in(patterns.redact(question)) - marked
+            marked |= numbers_in(" ; ".join(f["text"] for f in figures if not f["supported"]))
+        return given
+
+    def instructions(self) -> str:
+        return "\n".join(Instruction.objects.filter(enabled=True).values_list("text", flat=True))
+
+    def is_given(self, number: Decimal) -> bool:
+        """As a formula would write it: 15% may be 15, 0.15, 0.85 or 1.15."""
+        rates = (number, number * 100, abs(number - 1) * 100)
+        return (number, False) in self.given or any((rate, True) in self.given for rate in rates)
 
 
-def fold(text: str) -> str:
-    return " ".join(text.casefold().translate(FOLDED).split())
+def numbers_in(text: str) -> set[tuple[Decimal, bool]]:
+    readings = (quantity.readings[0] for quantity in quantities_in(text))
+    return {(Decimal(f"{reading.value:.15g}"), reading.percent) for reading in readings}
 
 
-def _mentions(text: str, source: Source | None) -> list[Fact]:
-    if text.startswith(('{"', "[[", "[{")):  # JSON that was cut short: commas part its numbers
-        text = re.sub(r",(?=[\d-])", " ; ", text)
-    return [
-        Fact(reading.value, source, "%" if reading.percent else "", reading.percent)
-        for quantity in quantities_in(text)
-        if not DOUBTED.match(text, quantity.end)
-        for reading in quantity.readings[:1]
-    ]
+def typed_in(value: Any) -> frozenset[Decimal]:
+    """The numbers in what the model wrote, such as a call's arguments."""
+    text = " ; ".join(_leaves(value))
+    return frozenset([*map(Decimal, LITERAL.findall(text)), *map(itemgetter(0), numbers_in(text))])
 
 
-def _numbers(text: str) -> frozenset[float]:
-    written = (quantity.value for quantity in quantities_in(text))
-    return frozenset([*written, *map(float, LITERAL.findall(wording.NOT_NUMBERS.sub(" ", text)))])
+def stored_table(result: Result, name: str, size: int, read: Any) -> Table:
+    sql = result.query.get("sql", "")
+    # A saved query's text is the admin's.
+    written = result.query.get("parameters") if result.query.get("saved_query") else sql
+    typed = frozenset(number for number in typed_in(written) if number > LARGEST_COINCIDENCE)
+    identity = name, str(result.execution_id), str(result.pk)
+    title = result.query.get("title", "")
+    return Table(*identity, result.columns, size, read, not result.truncated, title, sql, typed)
 
 
-def _leaves(value: Any) -> Iterable[str]:
+def reply_table(execution: Execution, name: str) -> Table:
+    """A reply's own fields are one row. Each list in it is a part."""
+    lists, complete = replies.records_in(execution.output)
+    # What a person approved is a fact, even where the reply only repeats it.
+    typed = frozenset() if execution.was_approved else typed_in(execution.arguments)
+    tables = {}
+    for path, records in lists.items():
+        fields = list(dict.fromkeys(field for record in records for field in record))
+        identity = f"{name}.{path}".rstrip("."), str(execution.pk), None
+        read = partial(_field_of, records, fields)
+        tables[path] = Table(
+            *identity, [*map(Column, fields)], len(records), read, complete, typed=typed
+        )
+    root = tables.pop("")
+    root.parts = tables
+    return root
+
+
+def _field_of(records: list[dict[str, Any]], fields: list[str], column: int) -> list[Any]:
+    return [record.get(fields[column]) for record in records]
+
+
+def _leaves(value: Any) -> Iterator[str]:
     if isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             yield from _leaves(item)
     elif value is not None:
         yield str(value)
-
-
-def _parsed(text: str) -> Any:
-    try:
-        return json.loads(text) if text.startswith(("{", "[")) else text
-    except (ValueError, RecursionError):
-        return text
-
-
-def _is_preview(value: dict[str, Any]) -> bool:
-    shape = {"result_id": str, "row_count": int, "columns": list, "rows": list}
-    return (
-        all(isinstance(value.get(key), kind) for key, kind in shape.items())
-        and all(isinstance(row, list) for row in value["rows"])
-        and isinstance(value.get("offset", 0), int)
-    )
-
-
-def _is_heading(text: str) -> bool:
-    """Text that the query supplies may name a row ("VIP", "18-24"), but not state a figure."""
-    return bool(BUCKET.search(text)) or not statistics_in(text)
-
-
-def _was_approved(execution: Execution) -> bool:
-    """By a person; or by the admin's policy, for a write that has gone through."""
-    if execution.decided_by:
-        return execution.status != Status.REJECTED
-    return bool(execution.fingerprint) and execution.status == Status.SUCCEEDED
-
-
-def _date_labels(date: re.Match[str]) -> list[str]:
-    month = int(date[1])
-    name = wording.MONTHS.lower().split()[month - 1]
-    if not date[2]:
-        return [date[0], f"{month}月", name, name[:3]]
-    day = int(date[2])
-    weekday = calendar.weekday(int(date[0][:4]), month, 1) + day - 1
-    written = [f"{month}月{day}日", f"{month}/{day}", f"{name} {day}", f"{name[:3]} {day}"]
-    written += [f"{day}日", f"{day}号", *(f"{day}{end}" for end in ("st", "nd", "rd", "th"))]
-    written += WEEKDAYS[DAYS[weekday % 7]]
-    return [date[0], date[0][5:], f"{day} {name}", f"{day} {name[:3]}", *written]

@@ -1,78 +1,68 @@
-"""Finding the rows that a sentence calls by name, and the numbers that are parts of names."""
+"""The names by which a sentence calls a row, and the numbers that are only parts of names."""
 
+import calendar
 import re
-from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 
-from conversations.figures.evidence import fold
-from conversations.figures.facts import Row, Table
+from conversations.figures import wording
 from conversations.figures.quantities import Quantity
+from conversations.formulas.tables import ISO_DATE, fold
 
-COMMONEST_LABEL = 35  # rows; "paid" on every row picks out none
-TOKEN = re.compile(r"\d+|[a-z]+|[一-鿿]")
-OPENING = re.compile(r"[a-z]{4,}|[一-鿿]{2}|\d+-\d+")
-INSIDE_A_WORD = re.compile(r"(?<=[a-z0-9])[a-z0-9]")
-
-
-class Labels:
-    """Indexed, so that a sentence costs no more against a thousand rows than against ten."""
-
-    def __init__(self, tables: Iterable[Table]) -> None:
-        self._rows: dict[str, list[Row]] = defaultdict(list)
-        self._lengths: dict[str, set[int]] = defaultdict(set)  # by first character
-        self._containing: dict[str, set[str]] = defaultdict(set)  # by token
-        for table in tables:
-            self._add(table)
-
-    def _add(self, table: Table) -> None:
-        short = _short_names(table) if 1 < len(table.rows) <= COMMONEST_LABEL else {}
-        for row in table.rows.values():
-            for label in dict.fromkeys(row.labels + row.dates + short.get(row, [])):
-                if len(label) > 3 * label.isdigit():  # a short id looks like any count
-                    self._rows[label].append(row)
-                    self._lengths[label[0]].add(len(label))
-            for label in row.labels:
-                for token in TOKEN.findall(label):
-                    self._containing[token].add(label.replace(" ", ""))
-
-    def rows_in(self, sentence: str) -> dict[Table, list[Row]]:
-        """`sentence` is folded."""
-        named: dict[Table, list[Row]] = defaultdict(list)
-        spans = ((at, at + n) for at, c in enumerate(sentence) for n in self._lengths.get(c, ()))
-        for start, end in spans:
-            places = self._rows.get(sentence[start:end], [])
-            if 0 < len(places) <= COMMONEST_LABEL and _stands_alone(sentence, start, end):
-                for row in places:
-                    named[row.table].append(row)
-        return {table: list(dict.fromkeys(rows)) for table, rows in named.items()}
-
-    def include(self, quantity: Quantity) -> bool:
-        """Whether it is a long id, or stands as it does in a name: "iPhone 17", "Five Guys"."""
-        own, before, after = (
-            fold(text).replace(" ", "") for text in (quantity.text, quantity.before, quantity.after)
-        )
-        token = max(TOKEN.findall(fold(quantity.text)), key=len, default="")
-        for label in self._containing.get(token, ()):
-            if label == own and len(own) > 3:
-                return True
-            for found in re.finditer(rf"(?<![\d.]){re.escape(own)}(?!\d)", label):
-                left, right = label[: found.start()][-3:], label[found.end() :][:3]
-                if (left or right) and before.endswith(left) and after.startswith(right):
-                    return True
-        return False
+DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
+BREAK = re.compile(r"[，、]|, | (?:and|while|but|vs\.?|versus) |[和而]")
 
 
-def _short_names(table: Table) -> dict[Row, list[str]]:
-    """How each label opens, where no other holds that: "Hilltop" for "Hilltop Clinic"."""
-    every = " ".join(label for row in table.rows.values() for label in row.labels)
-    return {
-        row: [m[0] for m in map(OPENING.match, row.labels) if m and every.count(m[0]) == 1]
-        for row in table.rows.values()
-    }
+def named_in(text: str, labels: Iterable[str]) -> set[str]:
+    folded = fold(text)
+    return {label for label in labels if _spellings(label).search(folded)}
 
 
-def _stands_alone(sentence: str, start: int, end: int) -> bool:
-    is_plural = end - start > 2 and sentence.startswith("s", end)
-    return not (
-        INSIDE_A_WORD.match(sentence, start) or INSIDE_A_WORD.match(sentence, end + is_plural)
+def surroundings(quantity: Quantity) -> tuple[str, str]:
+    """Its own part of the sentence, with its column's heading in a table; and the whole."""
+    own = BREAK.split(quantity.lead)[-1], BREAK.split(quantity.trail)[0], quantity.heading
+    return " \0 ".join(own), f"{quantity.lead} \0 {quantity.trail}"
+
+
+def is_part_of(quantity: Quantity, labels: Iterable[str]) -> bool:
+    """Whether it is a long id, or stands as it does in a name: "iPhone 17", 满99减10."""
+    own, before, after = (
+        fold(text).replace(" ", "") for text in (quantity.text, quantity.before, quantity.after)
     )
+    for label in (fold(label).replace(" ", "") for label in labels):
+        if label == own and len(own) > 3 and own.isdigit():
+            return True
+        for found in (
+            re.finditer(rf"(?<![\d.]){re.escape(own)}(?!\d)", label) if own in label else ()
+        ):
+            left, right = label[: found.start()][-3:], label[found.end() :][:3]
+            if (left or right) and before.endswith(left) and after.startswith(right):
+                return True
+    return False
+
+
+@lru_cache(maxsize=4096)
+def _spellings(label: str) -> re.Pattern[str]:
+    date = ISO_DATE.match(label)
+    forms = "|".join(map(re.escape, _date_forms(date) if date else [fold(label) or "\1"]))
+    return re.compile(rf"(?<![a-z\d])(?:{forms})s?(?![a-z\d]|(?<=\d)[.,]\d)|(?=[^\0-~])(?:{forms})")
+
+
+def _date_forms(date: re.Match[str]) -> list[str]:
+    month = int(date[1])
+    name = wording.MONTHS.lower().split()[month - 1]
+    if not date[2]:
+        return [date[0], f"{month}月", name, name[:3]]
+    day = int(date[2])
+    weekday = (calendar.weekday(int(date[0][:4]), month, 1) + day - 1) % 7
+    forms = [
+        date[0],
+        date[0][5:],
+        f"{month}/{day}",
+        f"{day}日",
+        f"{day}号",
+        f"周{'一二三四五六日'[weekday]}",
+    ]
+    forms += [f"{day}{ending}" for ending in ("st", "nd", "rd", "th")]
+    forms += [form for m in (name, name[:3]) for form in (f"{m} {day}", f"{day} {m}")]
+    return [*forms, DAYS[weekday], DAYS[weekday][:3]]

@@ -1,33 +1,67 @@
-"""Writing the mark into an answer."""
+"""A checked figure as it is stored, and the marks that the check writes into a text."""
 
 import re
 from collections.abc import Iterable
-from typing import NotRequired
+from typing import Any, Literal, NamedTuple, NotRequired, cast
 
+from django.utils.translation import gettext as _
 from typing_extensions import TypedDict
 
+from conversations.figures.quantities import Quantity
+from conversations.formulas.tables import FigureSource
 from tools.common.values import UNVERIFIED as MARK
 
 COPIED_MARK = re.compile(rf" ?{re.escape(MARK)}")
 
+# "copied" from a tool and "given" by the user are the two ways to pass without a citation.
+Kind = Literal["cited", "claim", "copied", "given", "advice", "unsupported"]
 
-class FigureSource(TypedDict):
-    execution_id: str
-    result_id: str | None
-    row: int | None
-    column: str | None
+
+class Cells(FigureSource):
+    """What a formula read of one column."""
+
+    name: str
+    rows: list[int] | None  # None: all of them
 
 
 class Figure(TypedDict):
-    """A quantity in an answer, from `start` to `end`, and what the check found."""
+    """A part of an answer, from `start` to `end`, and what the check found."""
 
     text: str
     supported: bool
     source: FigureSource | None
     start: int
     end: int
-    formula: NotRequired[str]
+    formula: str | None
+    kind: NotRequired[Kind]  # answers from before citations have none
+    value: NotRequired[str]
+    cells: NotRequired[list[Cells]]
+    labels: NotRequired[list[str]]  # of its row
     hidden: NotRequired[bool]  # the mark stands in its place
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+    @classmethod
+    def trimmed(cls, text: str, start: int, end: int) -> "Span":
+        """Without the spaces and emphasis at its ends."""
+        inner = text[start:end].strip(" *_`")
+        start = text.index(inner, start)
+        return cls(start, start + len(inner), inner)
+
+    def holds(self, quantity: Quantity) -> bool:
+        return self.start <= quantity.start and quantity.end <= self.end and "*" not in self.text
+
+
+def figure_at(
+    place: Span | Quantity, kind: Kind, source: FigureSource | None = None, **more: Any
+) -> Figure:
+    figure = {"text": place.text, "start": place.start, "end": place.end, "formula": None}
+    figure |= {"kind": kind, "supported": kind != "unsupported", "source": source}
+    return cast(Figure, figure | more)
 
 
 def write_marks(text: str, figures: Iterable[Figure], *, hide: bool) -> tuple[str, list[Figure]]:
@@ -53,5 +87,26 @@ def write_marks(text: str, figures: Iterable[Figure], *, hide: bool) -> tuple[st
 
 
 def for_delivery(answer: str, figures: Iterable[Figure]) -> str:
-    """A stored answer for readers who cannot ask back: no untraced figure is left in it."""
-    return write_marks(answer, figures, hide=True)[0]
+    """For readers who cannot ask back: no untraced figure is left, and advice says what it is."""
+    return with_advice_in_words(*write_marks(answer, figures, hide=True))
+
+
+def with_advice_in_words(answer: str, figures: list[Figure]) -> str:
+    """The page shows advice by its looks, which plain text cannot."""
+    for figure in reversed(figures):
+        if figure.get("kind") == "advice" and answer.endswith(figure["text"], 0, figure["end"]):
+            answer = answer[: figure["end"]] + _(" (suggested)") + answer[figure["end"] :]
+    return answer
+
+
+def as_written(answer: str, figures: list[Figure]) -> str:
+    """A stored answer with its citations back in, and the figures that its marks hide."""
+    for figure in reversed(figures):
+        start, end, text = figure["start"], figure["end"], figure["text"]
+        if answer[start:end] == (MARK if figure.get("hidden") else text):
+            cited = figure.get("kind") and figure["formula"]
+            written = f"[{text}](={figure['formula']})" if cited else text
+            answer = (
+                answer[:start] + written + f" {MARK}" * figure.get("hidden", False) + answer[end:]
+            )
+    return answer

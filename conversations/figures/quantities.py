@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
-from conversations.figures import columns, cues, numerals, units, wording
+from conversations.figures import numerals, wording
 from conversations.figures.numerals import DIGITS, ENGLISH, HAN, MIXED, PARTS, SCALES
+from conversations.formulas import columns
 
 NEARBY = 40  # characters either side that can bear on a number
 REACH = 200  # and that count as its sentence, should that run on
@@ -35,7 +36,6 @@ NUMBER = re.compile(
 HEADING_SCALE = re.compile(
     r"[(（/] ?[$¥€£]?(万|亿|千|百万|k|m|thousand|million)(?:s|美?元|[人件单次])? ?(?:[)）]|$)", re.I
 )
-CLAUSE_END = re.compile(r"，|, ")
 TABLE_RULE = re.compile(r"(?=.*\|)[ |:]*-[ |:-]*")
 
 
@@ -57,9 +57,8 @@ class Quantity:
     end: int
     text: str
     readings: tuple[Reading, ...]  # the likeliest first
-    before: str  # the text on either side, within its sentence
-    after: str
-    sentence: tuple[int, int]
+    lead: str  # the rest of its sentence, on either side
+    trail: str
     heading: str = ""  # of its column, in a table
     scale: float = 1  # of its k or 万
     framing: bool = False  # "top 5", "3 options": it states nothing about the data
@@ -69,9 +68,12 @@ class Quantity:
         return self.readings[0].value
 
     @property
-    def digits(self) -> str:
-        """Its significant digits: "482" for $48.2k."""
-        return f"{self.value / self.readings[0].step:.0f}"
+    def before(self) -> str:
+        return self.lead[-NEARBY:]
+
+    @property
+    def after(self) -> str:
+        return self.trail[:NEARBY]
 
     @cached_property
     def bound(self) -> int:
@@ -80,16 +82,6 @@ class Quantity:
             return -1
         over = wording.OVER_BEFORE.search(self.before) or wording.OVER_AFTER.match(self.after)
         return int(bool(over or "多" in self.text or "余" in self.text))
-
-    @cached_property
-    def unit(self) -> str:
-        return units.unit_at(self.after)
-
-    @cached_property
-    def phrase(self) -> str:
-        """Its clause, with NUL in its place."""
-        before, after = CLAUSE_END.split(self.before)[-1], CLAUSE_END.split(self.after)[0]
-        return f"{self.heading} {before}\0{after}"
 
     @cached_property
     def is_hedged(self) -> bool:
@@ -101,14 +93,16 @@ class Quantity:
     def is_count(self) -> bool:
         """A number of orders is never the rounding of 7.6, unless it is an average."""
         is_whole = self.text.replace(",", "").isalnum() and self.readings[0].step == 1
-        exact = is_whole and not self.is_hedged and not cues.AVERAGE.search(self.phrase)
-        return bool(exact and cues.THINGS.match(self.after))
+        exact = (
+            is_whole and not self.is_hedged and not wording.AVERAGE.search(self.before + self.after)
+        )
+        return bool(exact and wording.THINGS.match(self.after))
 
     @cached_property
     def is_measure(self) -> bool:
         """Money or a decimal, which no count of things can be the source of."""
         is_decimal = self.readings[0].step < 1
-        return bool(is_decimal or cues.MONEY.search(f"{self.text}\0{self.after}"))
+        return bool(is_decimal or wording.MONEY.search(f"{self.text}\0{self.after}"))
 
     def interval(self, reading: Reading) -> tuple[float, float]:
         """The true values of which this would be an honest rendering."""
@@ -153,10 +147,10 @@ def quantities_in(text: str) -> list[Quantity]:
         cell = bisect_left(cells, start + 1)
         heading = headings[cells[cell - 1]] if cell else ""
         if readings := _readings(match, before, after, heading):
-            quantity = Quantity(
-                start, end, text[start:end], readings, before, after, (first, last), heading
-            )
-            scale = SCALES.get((match["scale"] or "").lower(), 1)
+            lead, trail = plain[first:start], plain[match.end() : last]
+            quantity = Quantity(start, end, text[start:end], readings, lead, trail, heading)
+            unit = match["scale"] or "".join(HEADING_SCALE.findall(heading)[:1])
+            scale = SCALES.get(unit.lower(), 1)
             found.append(replace(quantity, scale=scale, framing=_frames(quantity, match, plain)))
     for at, (low, high) in enumerate(pairwise(found.copy())):
         between = (
@@ -165,6 +159,16 @@ def quantities_in(text: str) -> list[Quantity]:
         if between or wording.RANGE.fullmatch(plain, low.end, high.start):
             found[at : at + 2] = _as_range(found[at], high)
     return found
+
+
+def quantity_at(text: str, start: int, end: int) -> list[Quantity]:
+    """The number in a cited span, even if it looks like a year, an id or an ordinal."""
+    if not (match := NUMBER.search(text[start:end].translate(HALF_WIDTH))):
+        return []
+    readings = _readings(match, "共有 only ", "个", "") or _readings(match, "共有", "个", "")
+    start, end = start + match.start(), start + match.end()
+    around = text[max(0, start - NEARBY) : start], text[end : end + NEARBY]
+    return [Quantity(start, end, text[start:end], readings, *around)] if readings else []
 
 
 def _headings(text: str) -> Iterator[tuple[int, str]]:
@@ -248,11 +252,13 @@ def _counts(written: str, before: str, after: str) -> bool:
 
 def _names_something(digits: str, before: str, after: str, heading: str) -> bool:
     """A year, or a cell in a column of identifiers or dates."""
-    if columns.hold_identifiers(heading, digits) or columns.DATE.search(heading):
+    if columns.hold_labels(heading, digits):
         return True
-    if not wording.YEAR.fullmatch(digits) or wording.COUNTED_AFTER.match(after):
+    if not columns.YEAR.fullmatch(digits) or wording.COUNTED_AFTER.match(after):
         return False
     if before.endswith(("(", "（")) and after.startswith((")", "）")):  # "Thursday (2010)"
+        return False
+    if wording.DONE_BEFORE.search(before) and wording.THINGS.match(after):  # "shipped 2019 parcels"
         return False
     in_later_column = heading and before.strip(" |*") and after.lstrip(" *").startswith("|")
     return not (in_later_column or wording.COUNTED_BEFORE.search(before))
@@ -273,7 +279,7 @@ def _frames(quantity: Quantity, match: re.Match[str], text: str) -> bool:
         return True
     if quantity.readings[0].percent:
         is_whole = value == 100 and columns.SHARE.search(quantity.heading)
-        is_total = is_whole and cues.TOTAL.search(text, *quantity.sentence)
+        is_total = is_whole and wording.TOTAL.search(quantity.lead)
         return bool(is_total or (value in (90, 95, 99) and wording.CONFIDENCE_AFTER.match(after)))
     if value in (1, 100, 1000) and wording.PER_BEFORE.search(before):
         return True
@@ -284,7 +290,7 @@ def _frames(quantity: Quantity, match: re.Match[str], text: str) -> bool:
             wording.PERIOD.match(after) and wording.PERIOD_BEFORE.search(before),
             value <= 100 and wording.SELECTION_BEFORE.search(before),
             is_round and wording.ATTRIBUTE_AFTER.match(after),
-            wording.AGE_AFTER.match(after) and not cues.AVERAGE.search(before),
+            wording.AGE_AFTER.match(after) and not wording.AVERAGE.search(before),
             value <= 12 and definite and not match["digits"],
             value <= 10 and wording.DISCOURSE_AFTER.match(after),
             value == 1 and wording.EXCHANGE_AFTER.match(after),
@@ -303,4 +309,4 @@ def _as_range(low: Quantity, high: Quantity) -> tuple[Quantity, Quantity]:
             readings = (shared, own) if shared.value <= other.value else (own, shared)
     framing = (low.framing or high.framing) and max(own.value, other.value) <= 100
     low = replace(low, readings=readings, framing=low.framing or framing)
-    return low, replace(high, before=low.before, framing=high.framing or framing)
+    return low, replace(high, lead=low.lead, framing=high.framing or framing)

@@ -1,11 +1,11 @@
-"""The forms in which a fact may be stated: as a percentage, or in another unit."""
+"""Whether a written quantity is an honest rendering of a value: rounded, scaled or converted."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection
+from decimal import Decimal
 from functools import lru_cache
 
-from conversations.figures import columns
-from conversations.figures.facts import Fact
+from conversations.figures.quantities import Quantity
 
 # Each unit's spellings, and its size in seconds or bytes.
 MEASURES: dict[str, float] = {
@@ -39,23 +39,18 @@ def _word(spellings: str) -> str:
 UNIT_AFTER = re.compile("[ *-]*(?:" + "|".join(f"({_word(s)})" for s in MEASURES) + ")", re.I)
 
 
-def unit_at(text: str) -> str:
-    match = UNIT_AFTER.match(text)
-    return list(MEASURES)[match.lastindex - 1] if match and match.lastindex else ""
-
-
-def renderings(fact: Fact, percent: bool, unit: str) -> Iterator[float]:
-    """Without its sign, which answers put in words: "fell by", "亏损"."""
-    value = abs(fact.value)
-    if percent:
-        is_ratio = columns.hold_ratios(fact.name)
-        if fact.percent and (is_ratio or not columns.hold_averages(fact.name)):
-            yield value
-        is_fraction = value % 1 and (value < 2 or is_ratio or not fact.name)
-        if fact.name != "%" and (is_fraction or value <= 1 or "/" in fact.form):
-            yield value * 100
-    elif fact.name != "%":
-        yield from (value * factor for factor in _factors(fact.name, unit))
+def renders(
+    quantity: Quantity, value: Decimal, percent_factors: Collection[int], column: str = ""
+) -> bool:
+    """Without the sign. A column that is named for its unit may be restated in another."""
+    after = UNIT_AFTER.match(quantity.after)
+    unit = list(MEASURES)[after.lastindex - 1] if after and after.lastindex else ""
+    for reading in quantity.readings:
+        low, high = quantity.interval(reading)
+        factors = percent_factors if reading.percent else _factors(column, unit)
+        if any(low <= abs(float(value)) * factor <= high for factor in factors):
+            return True
+    return False
 
 
 @lru_cache(maxsize=1024)

@@ -3,12 +3,7 @@
 import re
 
 from conversations.figures.numerals import DIGITS
-
-
-def any_of(*patterns: str) -> re.Pattern[str]:
-    # ASCII, so that a word ends where Chinese begins.
-    return re.compile("|".join(patterns), re.ASCII | re.IGNORECASE | re.MULTILINE)
-
+from conversations.formulas.columns import any_of
 
 MONTHS = "January February March April May June July August September October November December"
 _MONTH = "(?-i:" + "|".join(rf"{m}|{m[:3]}\.?" for m in MONTHS.split()) + r"|Sept\.?)"
@@ -22,7 +17,7 @@ _CODE = rf"\d+(?:-\d+)*{_END}\w*"
 
 # Digits here are no numbers at all.
 NOT_NUMBERS = any_of(
-    r"^ {0,8}(?P<fence>```|~~~)[\s\S]*?(?:^ {0,8}(?P=fence)|\Z)",
+    r"^ {0,8}(?P<fence>```|~~~)\w*\s+(?:--.*\s+)*(?:select|with)\b[\s\S]*?(?:^ {0,8}(?P=fence)|\Z)",
     rf"`(?![$¥€£]?{DIGITS}[%万亿kmb元]?`)[^`\n]{{1,500}}`(?<![\s,，]`)",
     r"(?:https?://|www\.)[!-(*-{}~]+|(?<=\]\()[^)\s]{1,2000}|&#?\w{1,8};",
     r"(?<![\w.+-])[\w.+-]{1,64}@[\w.-]+|\[\^?\d{1,2}\]|【\d{1,2}】",
@@ -60,9 +55,9 @@ NOT_NUMBERS = any_of(
     rf"(?:订单|工单)[ *]{{0,3}}\d{{5,}}{_END}|第 ?(?:\d+(?:{_TO}\d+)?|{_HAN}+)",
 )
 
-YEAR = re.compile(r"199\d|20[0-3]\d")
 COUNTED_AFTER = any_of(rf"[ *]*[{_COUNTERS}]")
 COUNTED_BEFORE = any_of(r"\b(?:had|ha[sv]e?|are|were|got|sold|found|total of|about) \**\Z")
+DONE_BEFORE = any_of(r"\b(?:(?!compar)\w+ed|sent|made|took|paid) \**\Z")
 STATED_BEFORE = any_of(r"[有共为是达了过剩仅只计约近额占]\**\Z")
 
 POINTS = any_of(  # the last of a list carries the unit for all: "2.6 和 2.3 个百分点"
@@ -93,8 +88,8 @@ PERIOD = any_of(
 PERIOD_BEFORE = any_of(
     r"(?:\b(?:last|past|previous|prior|next|every|recent|trailing|coming)|[近每这]|"
     r"(?<![目之此提当])前|过去|未来|[每间]隔|(?<!均)每周)[ *]*\Z",
-    r"(?:suggest|recommend|consider|assum|建议|如果|假设).*"
-    r"(?:\bfor|within|按|试行?|观察|备)[ *]*\Z",
+    r"(?:suggest|recommend|consider|assum|\bif\b|建议|如果|假设).*"
+    r"(?:\bfor|\bin|within|按|试行?|观察|备)[ *]*\Z",
 )
 SELECTION_BEFORE = any_of(
     r"(?:\b(?:top|bottom|first|last|next|latest|showing|per)|(?<![目之此提当])前|每|接下来|倒数|"
@@ -125,3 +120,12 @@ ADVICE_BEFORE = any_of(
 )
 QUESTION_AFTER = any_of(r"(?:[^。！!\n.,，;；:：—]|[,，] ?(?=or\b|还是|或))*[?？]")
 SENTENCE_END = re.compile(r"[。！？；\n]|[.!?;](?=\s)")
+TOTAL = any_of(r"total|\bsum|\ball\b|overall|[共总合全累]")
+AVERAGE = any_of(r"average|avg|mean|typical|\b(?:per|each|an? (?:day|week|month|year))\b|[均每]")
+THINGS = any_of(
+    r"[ *]*[单笔件人位个条次家名张台份款箱户](?!小时|月|百分)",
+    r"[ *]+(?!days|hours|minutes|seconds|weeks|months|years|dollars|euros|times|points)"
+    r"[a-z]+[^\Waisu]s\b",
+)
+MONEY = any_of(r"\A[$¥€£￥]|\d[万亿]?\0[ *]*元")
+BAND = any_of(r"\d\D? ?(?:[-–~～至到]|to) ?\D?\d|[<>≤≥+]|以[上下内]|under|over")

@@ -79,20 +79,14 @@ def _address(url: str) -> str:
 
 
 def _bracketed(text: str, figures: Sequence[Json]) -> str:
-    """Figures come in text order. Revealing a private value has moved those that follow it."""
-    parts, at, moved = [], 0, 0
+    """Figures come in text order."""
+    parts, at = [], 0
     for index, figure in enumerate(figures):
-        shown, start = MARK if figure.get("hidden") else figure["text"], figure["start"] + moved
-        if start < at or not text.startswith(shown, start):
-            whole = re.compile(rf"(?<!\d){re.escape(shown)}(?!\d)")
-            distances = [match.start() - start for match in whole.finditer(text, at)]
-            if not distances:
-                continue
-            distance = min(distances, key=abs)
-            start, moved = start + distance, moved + distance
-        if figure["source"] or figure.get("hidden"):
-            parts += [text[at:start], f"{OPEN}{index}{SPLIT}{shown}{CLOSE}"]
-            at = start + len(shown)
+        start, end = figure["start"], figure["end"]
+        stands_out = figure["source"] or figure.get("hidden") or figure.get("kind") == "advice"
+        if stands_out and text[start:end] == (MARK if figure.get("hidden") else figure["text"]):
+            parts += [text[at:start], f"{OPEN}{index}{SPLIT}{text[start:end]}{CLOSE}"]
+            at = end
     return "".join(parts) + text[at:]
 
 
@@ -195,6 +189,9 @@ def _figure(index: int, text: str, figures: Sequence[Json]) -> str:
     if figures[index].get("hidden"):
         button = '<button class="withheld" data-click="reveal" value="{}" title="{}">{}</button>'
         return format_html(button, figures[index]["text"], _("Show what the model wrote"), _mark())
+    if figures[index].get("kind") == "advice":
+        reason = _("A suggestion by the model. It does not come from the data.")
+        return format_html('<span class="advice" title="{}">{}</span>', reason, text)
     button = '<button class="figure" data-click="showSource" value="{}" title="{}">{}</button>'
     return format_html(button, index, _("Show where this figure comes from"), text)
 

@@ -9,6 +9,7 @@ from django.utils import formats, timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from conversations.figures.marks import with_advice_in_words
 from conversations.presenting import TurnView
 from conversations.rendering.markdown import render
 from conversations.surfaces.page.cards import card_for
@@ -46,6 +47,11 @@ def was_withdrawn(turn: TurnView) -> bool:
     """Its card says so, and a retry would only bring back what the user has moved on from."""
     codes = [call["error"]["code"] for call in turn["executions"] if call["error"]]
     return turn["status"] == "stopped" and "withdrawn" in codes
+
+
+@register.filter
+def for_copying(turn: TurnView) -> str:
+    return with_advice_in_words(turn["answer"], turn["figures"])
 
 
 @register.filter

@@ -66,9 +66,9 @@ def _start(
             raise Problem("interrupted", _("The server kept failing on this turn. Tell an admin."))
         return make_agent(transcript, draft), transcript, draft
     except Interrupted:
-        transcript.end(TurnStatus.STOPPED, turn.answer)
+        transcript.end(TurnStatus.STOPPED)
     except Problem as problem:
-        transcript.end(TurnStatus.FAILED, "", problem.as_dict())
+        transcript.end(TurnStatus.FAILED, error=problem.as_dict())
     return None
 
 
@@ -95,9 +95,8 @@ async def _drive(agent: Agent, transcript: Transcript, draft: Draft) -> None:
         work.cancel()  # closes the model's connection and cancels running tools
         await asyncio.gather(work, return_exceptions=True)
         draft.flush()
-    fields = draft.fields()
     await in_database(agent.abandon)
-    await in_database(transcript.end, status, fields.pop("answer"), error, **fields)
+    await in_database(transcript.end, status, draft.last_words, error, **draft.fields())
     log.info("turn ended", status=status, error=error and error["code"])
     if turn.status == TurnStatus.COMPLETED:  # Stop came just too late
         await in_database(transcript.close, [])

@@ -7,15 +7,17 @@ After a crash, whoever resumes the turn makes them again.
 from dataclasses import asdict, dataclass
 from typing import Any
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
 from conversations import figures, llm
+from conversations.figures import marks
 from conversations.models import Message, Role, Session, Turn, TurnStatus
 from conversations.references import collect_references
-from conversations.turns import queue
+from conversations.turns import answer, queue
 from tools.common.errors import ErrorView
 from tools.common.users import User
 from tools.executor import admission
@@ -23,6 +25,7 @@ from tools.executor.outcomes import tool_message
 from tools.executor.transitions import lease_end
 from tools.masking import vault
 from tools.models import Execution
+from tools.results.names import Names
 
 
 class Interrupted(Exception):
@@ -38,6 +41,7 @@ class Transcript:
     def __post_init__(self) -> None:
         self.held = Q(lease_token=self.turn.lease_token, closed=False)
         self.stored = len(self.messages)
+        self.names = Names(self.turn.session_id, is_new=self.turn.number == 1 and not self.messages)
 
     @classmethod
     def load(cls, turn: Turn) -> "Transcript":
@@ -56,10 +60,6 @@ class Transcript:
         """The latest round's calls, until their tool messages are written."""
         calls = self.messages[-1].calls if self.messages else []
         return [(call, self.executions[UUID(call["execution_id"])]) for call in calls]
-
-    @property
-    def corrected(self) -> bool:
-        return any(message.is_correction for message in self.messages)
 
     def write(self, *messages: Message, **changes: Any) -> None:
         """Renew the lease and append messages, unless the turn is no longer ours to continue."""
@@ -96,11 +96,28 @@ class Transcript:
             admission.store_new(executions)
         self.executions |= {execution.pk: execution for execution in executions}
 
-    def record_correction(self, reply: llm.Reply, model: str, complaint: str) -> None:
-        draft = assistant_message(reply, model)
-        request = Message(role=Role.USER, content=complaint)
-        draft.is_correction = request.is_correction = True
-        self.write(draft, request, rounds=self.turn.rounds + 1)
+    def record_correction(
+        self, draft: Message, checked: figures.Checked, request: Message, **fields: Any
+    ) -> None:
+        """The reader keeps the text, with its marks, while the model is asked to mend it."""
+        draft.is_correction = True
+        shown = {"answer": checked.text, "figures": checked.figures, "sent_back": True}
+        self.write(draft, request, rounds=self.turn.rounds + 1, **fields | shown)
+        queue.announce(self.turn, list(self.executions.values()))
+
+    def evidence(self, user: User | None) -> figures.Evidence:
+        now = (self.turn.as_of or timezone.now()).astimezone(
+            ZoneInfo(user.timezone) if user else None
+        )
+        return figures.Evidence(user, self.names, now, list(self.executions.values()))
+
+    def checked(self, last_words: str, user: User | None) -> figures.Checked:
+        """The whole answer, if the model were to end with these words."""
+        written = answer.joined([*answer.said_before_calls(self.messages), last_words.strip()])
+        return figures.check(written, self.evidence(user))
+
+    def with_notes(self, checked: figures.Checked) -> figures.Checked:
+        return answer.with_notes(checked, self.turn.question, list(self.executions.values()))
 
     def answer_calls(self) -> bool:
         """Add the round's tool messages, unless a call is still open."""
@@ -114,13 +131,16 @@ class Transcript:
         self.reload_executions()
         if self.answer_calls():
             return True
+        draft["answer"] = self.with_notes(
+            figures.Checked(answer.without_notes(draft["answer"]))
+        ).text
         self.write(status=TurnStatus.WAITING, lease_token=None, lease_expires_at=None, **draft)
         queue.announce(self.turn)
         queue.advance(self.turn.session_id)  # the call may have ended while we were parking
         return False
 
     def complete(
-        self, last: Message, checked: figures.CheckedAnswer, *, close: bool, **draft: Any
+        self, last: Message, checked: figures.Checked, *, close: bool, **draft: Any
     ) -> None:
         """Store the answer and free the session. Unless it closes now, follow-ups will come."""
         changes = draft | self._ending(TurnStatus.COMPLETED, checked)
@@ -135,7 +155,7 @@ class Transcript:
     def end(
         self,
         status: TurnStatus,
-        partial_text: str,
+        last_words: str = "",
         error: ErrorView | None = None,
         **draft: Any,
     ) -> None:
@@ -144,7 +164,12 @@ class Transcript:
         stored = Transcript.load(self.turn)
         self.messages = stored.messages or self.messages[:2]
         self.stored, self.executions = stored.stored, stored.executions
-        checked = figures.check_answer(self.turn, partial_text, self.executions.values())
+        checked = self.checked(last_words, self.turn.user)
+        # With nothing new, what the reader had stays: from before a correction, retry or crash.
+        had = answer.without_notes(self.turn.answer)
+        if not last_words.strip() and len(had) > len(checked.text):
+            written = marks.as_written(had, self.turn.figures)
+            checked = figures.check(written, self.evidence(self.turn.user))
         changes = draft | self._ending(status, checked)
         with transaction.atomic():
             unfinished = self.held & ~Q(status=TurnStatus.COMPLETED)
@@ -153,11 +178,11 @@ class Transcript:
                 self._append()
                 self._ended()
 
-    def _ending(self, status: TurnStatus, answer: figures.CheckedAnswer) -> dict[str, Any]:
+    def _ending(self, status: TurnStatus, checked: figures.Checked) -> dict[str, Any]:
         return {
             "status": status,
-            "answer": answer.text,
-            "figures": answer.figures,
+            "answer": self.with_notes(checked).text,
+            "figures": checked.figures,
             "references": collect_references(self.executions.values()),
             "total_ms": milliseconds_since_asked(self.turn),
         }
@@ -182,6 +207,7 @@ class Transcript:
         ]
 
     def _append(self, *messages: Message) -> None:
+        self.names.save()
         self.messages += messages
         unstored = self.messages[self.stored :]
         for position, message in enumerate(unstored, self.stored):

@@ -5,22 +5,32 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from django.conf import settings
+from django.utils import timezone
 
 from conversations import llm
 from conversations.agent.profile import chat_profile
+from conversations.figures import markup
+from conversations.formulas.evaluation import Scope
+from conversations.formulas.syntax import Unusable
+from conversations.formulas.tables import Table
+from conversations.formulas.working import work_out
 from conversations.llm.values import Listener
 from conversations.model_errors import explain
 from opsagent.doctor.findings import Finding
+from tools.results.models import Column
 
 STOCK = llm.ToolSpec(
     "stock_level",
     "Units in stock for one product code.",
     {"type": "object", "properties": {"code": {"type": "string"}}, "required": ["code"]},
 )
-SYSTEM = llm.ChatMessage("system", "You are an operations assistant. Use a tool for any figure.")
+PROMPT = "You are an operations assistant. Use a tool for any figure."
 UNITS = "731"
+STOCK_ROWS = '{"name":"r1","columns":["code","units"],"rows":[["K-7",731],["M-2",148]]}'
+STOCK_COLUMNS: list[list[Any]] = [["K-7", "M-2"], [731, 148]]
 
 CHECK_ADDRESS = "Check OPENAI_BASE_URL (it usually ends in /v1) and that the server is running."
 STRONGER_MODEL = "Choose a model trained for tool calls, and turn them on in its server."
@@ -90,11 +100,29 @@ def _use_of_a_result(subject: str) -> Finding:
     return Finding("FAIL", subject, "It did not answer with the tool's figure.", STRONGER_MODEL)
 
 
+def _citations(subject: str) -> Finding:
+    profile = chat_profile()
+    if profile.tools.small_model:
+        return Finding("ok", subject, "A small model is not asked to cite. Its plain copies pass.")
+    question = "How many units of K-7 and M-2 are in stock, in total?"
+    messages = [llm.ChatMessage("user", f"{question}\n\nA query has returned: {STOCK_ROWS}")]
+    citations = markup.split(_ask(messages, [], prompt=profile.prompt).text)[1]
+    table = Table("r1", "", None, [Column("code"), Column("units")], 2, STOCK_COLUMNS.__getitem__)
+    for citation in citations:
+        with suppress(Unusable):
+            scope = Scope({"r1": table}.get, timezone.now())
+            if work_out(citation.formula, scope, lambda _: False).value == sum(STOCK_COLUMNS[1]):
+                return Finding("ok", subject, f"It cited the total as {citation.formula}.")
+    remedy = "Figures that it works out will be marked as unverified. Choose a stronger model."
+    return Finding("warn", subject, "It did not cite a total with a usable formula.", remedy)
+
+
 TRIALS = {
     "model: streaming": _streaming,
     "model: arguments": _arguments,
     "model: parallel calls": _parallel_calls,
     "model: use of a result": _use_of_a_result,
+    "model: citations": _citations,
 }
 
 
@@ -112,8 +140,9 @@ def _ask(
     listener: Listener = lambda _: None,
     *,
     light: bool = False,
+    prompt: str = PROMPT,
 ) -> llm.Reply:
     profile = chat_profile()
     endpoint = replace(profile.light_endpoint if light else profile.endpoint, attempts=2)
-    body = llm.request_body(endpoint, [SYSTEM, *messages], tools)
+    body = llm.request_body(endpoint, [llm.ChatMessage("system", prompt), *messages], tools)
     return llm.run(llm.complete(endpoint, body, listener))

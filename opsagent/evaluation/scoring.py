@@ -6,7 +6,6 @@ from uuid import uuid4
 from django.db.models import F, Sum
 
 from conversations import actions, llm
-from conversations.agent.profile import EVALUATING
 from conversations.models import Origin, Session, Turn, TurnStatus
 from opsagent.evaluation.matching import Table, matches, table_of
 from opsagent.evaluation.questions import Question
@@ -18,6 +17,7 @@ from tools.executor import admission, runner
 from tools.models import Execution
 from tools.results.models import Result
 from tools.toolbox import toolbox_for
+from tools.traits import ToolProfile
 
 
 @dataclass
@@ -79,7 +79,8 @@ def _ask(user: User, text: str) -> Turn:
 
 def _gold_tables(user: User, question: Question) -> list[Table]:
     """Through `run_sql` itself, so that gold SQL has the user's rights and cannot write either."""
-    caller = admission.Caller(toolbox_for(user.pk), uuid4().hex, uuid4(), uuid4(), EVALUATING)
+    profile = ToolProfile(read_only=True, rate_limited=False)
+    caller = admission.Caller(toolbox_for(user.pk), uuid4().hex, uuid4(), uuid4(), profile)
     tables, fault = [], ""
     for place, sql in enumerate(question.gold_sql):
         arguments = to_json({"source": question.database, "sql": sql})

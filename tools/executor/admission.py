@@ -19,11 +19,12 @@ from tools import interceptors
 from tools.common.errors import Problem, ToolError
 from tools.common.users import acting_as
 from tools.common.values import map_strings, shorten, storable, to_json
-from tools.context import Context
+from tools.context import Context, Proofread
 from tools.executor.transitions import SHARED_WITH_DUPLICATES, announce, dispatch, lease_end
 from tools.masking import vault
 from tools.models import Execution, Status
 from tools.registry import Card, Tool
+from tools.results import names
 from tools.shapes import AlreadyDone, Arguments
 from tools.toolbox import Toolbox
 from tools.traits import Approval, Placeholders, ToolProfile
@@ -42,6 +43,7 @@ class Caller:
     thread: UUID
     profile: ToolProfile = field(default_factory=ToolProfile)
     as_of: datetime | None = None
+    proofread: Proofread = str  # for a call that a model has written
 
 
 @dataclass(frozen=True)
@@ -145,8 +147,11 @@ def _admit(
     if request.refusal:
         raise request.refusal
     execution.arguments = parse(request.arguments)
+    if known := caller.toolbox.tools.get(execution.tool):  # a refused write is still a write
+        execution.effect = known.effect
     tool = caller.toolbox.get(execution.tool, caller.profile)
-    context = Context(execution, caller.toolbox.user)
+    context = Context(execution, caller.toolbox.user, caller.proofread)
+    _settle_wording(context, tool)
     check_arguments(context, tool)
     interceptors.before(context, tool)
 
@@ -171,6 +176,21 @@ def _admit(
     elif execution.approval != Approval.NONE:
         execution.status = Status.AWAITING_APPROVAL
         execution.approval_expires_at = approval_end()
+
+
+def _settle_wording(context: Context, tool: Tool) -> None:
+    """What is stored must mean the same in any conversation, and to any reader."""
+    arguments = context.execution.arguments
+    if tool.takes_result and isinstance(name := arguments.get("result_id"), str):
+        arguments["result_id"] = names.result_id_of(context.execution.thread, name)
+    for key in tool.prose:
+        if isinstance(text := arguments.get(key), str):
+            try:
+                arguments[key] = context.proofread(text)
+            except ToolError:
+                if not tool.is_query:
+                    raise
+                del arguments[key]  # a query's rows are worth having without their title
 
 
 def parse(text: str) -> Arguments:

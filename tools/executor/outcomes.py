@@ -11,6 +11,7 @@ from tools.executor.transitions import finish
 from tools.masking import vault
 from tools.models import Execution, Status
 from tools.registry import Output
+from tools.results.replies import LIST
 
 MAX_OUTPUT_LENGTH = 12_000
 MAX_ERROR_LENGTH = 2_000
@@ -25,7 +26,7 @@ ADVICE = {
 
 
 def record_success(context: Context, held: Q, output: Output) -> bool:
-    data = _masked(context, output.data, MAX_OUTPUT_LENGTH)
+    data = output.data if output.is_masked else _masked(context, output.data, MAX_OUTPUT_LENGTH)
     return finish(
         context.execution,
         held,
@@ -53,13 +54,23 @@ def _masked(context: Context, value: Any, limit: int) -> Any:
     return vault.mask(context.user, vault.hide_resolved(value, context.resolved), vault.TOOL_OUTPUT)
 
 
-def tool_message(execution: Execution) -> str:
+def tool_message(execution: Execution, name: str = "") -> str:
+    """`name` is what the conversation calls the call's result or reply."""
     if execution.status == Status.SUCCEEDED:
         repeat = "This call was already made, and was not repeated. Its outcome: "
-        return (repeat if execution.duplicate_of_id else "") + (execution.output or "Done.")
+        return (repeat if execution.duplicate_of_id else "") + _named(execution, name)
     report: dict[str, Any] = {"status": execution.shown_status}
     if execution.error:
         report["error"] = execution.error
     if advice := ADVICE.get(execution.shown_status):
         report["note"] = advice
     return to_json(report)
+
+
+def _named(execution: Execution, name: str) -> str:
+    output = execution.output or "Done."
+    if not name:
+        return output
+    # Another system's reply may well have a `name` of its own.
+    opening = f'{{"{"name" if execution.result_id else "cite_as"}":"{name}",'
+    return opening + (output[1:] if output.startswith("{") else f'"{LIST}":{output}}}')

@@ -53,7 +53,13 @@ def export_result(
     return Output(report, attachment={"kind": "file", "name": file_name, "url": url})
 
 
-@built_in(effect=Effect.READ, title=_("Draw a chart"), order=50, placeholders=Placeholders.KEEP)
+@built_in(
+    effect=Effect.READ,
+    title=_("Draw a chart"),
+    order=50,
+    prose=("title",),
+    placeholders=Placeholders.KEEP,
+)
 def draw_chart(
     context: Context,
     result_id: str,

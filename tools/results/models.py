@@ -86,3 +86,15 @@ class Chunk(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["result", "end"], name="chunks_in_order")]
+
+
+class ShortName(models.Model):
+    """What one conversation calls a result (r1), or another reply that holds figures (t1)."""
+
+    thread = models.UUIDField()
+    name = models.CharField(max_length=12)
+    execution = models.ForeignKey("tools.Execution", models.CASCADE, related_name="+")
+    result_id = models.UUIDField(null=True)  # the name outlives the rows, and is never reused
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["thread", "name"], name="named_once")]

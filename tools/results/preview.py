@@ -13,9 +13,10 @@ from tools.results import cells
 from tools.results.models import Column, Result
 from tools.results.store import Row, iter_rows, screened
 
-PREVIEW_ROWS = 20
-WHOLE_UP_TO = 50  # rows; a month by day, or every province, needs no second call
-MAX_LENGTH = 7_500
+FIRST_ROWS, LAST_ROWS = 20, 5
+WHOLE_UP_TO = 100  # rows; a quarter by day, or a year by month and channel, needs no second call
+PAGE_ROWS = 50
+MAX_LENGTH = 9_000
 SMALL_MODEL_LENGTH = 2_000
 MAX_COLUMNS = 60
 MAX_NAME_LENGTH = 64
@@ -23,7 +24,7 @@ CELL_LENGTHS = (2_000, 500, 200, 80, 30)  # the longest with which the rows fit 
 HALF_A_LABEL = re.compile(r"\[[A-Z]*_?[a-z]*$")
 
 # Notes hold no digits, which the model could quote as figures.
-MORE_ROWS = "Only some rows are shown here; the user sees all. Use SQL for totals over them."
+MORE_ROWS = "Only some rows are shown here; the user sees all, and a formula reads all."
 CAPPED = "The query hit the row limit, so row_count is NOT the total. Count with SQL."
 MORE_COLUMNS = "Only the first columns are shown. Select fewer."
 ONE_ROW = "The answer is the value in rows. row_count is not the answer."
@@ -34,14 +35,24 @@ def preview(context: Context, result: Result, offset: int = 0) -> dict[str, Any]
     names = [storable(column.name[:MAX_NAME_LENGTH]) for column in columns]
     small_model = context.execution.profile.small_model
     room = (SMALL_MODEL_LENGTH if small_model else MAX_LENGTH) - len(to_json(names))
-    count = WHOLE_UP_TO if offset or result.row_count <= WHOLE_UP_TO else PREVIEW_ROWS
     with vault.Masker(context.user, result.origin) as masker:
-        stored = (_clipped(result, row) for row in islice(iter_rows(result, offset), count))
-        readable = [
-            list(map(_readable, columns, r)) for r in screened(result, stored, masker.label)
-        ]
-        rows = _fitted(readable, room)
-        masker.keep_only(rows)
+
+        def fitting(start: int, count: int, room: int) -> list[Row]:
+            stored = (_clipped(result, row) for row in islice(iter_rows(result, start), count))
+            masked = screened(result, stored, masker.label)
+            return _fitted([list(map(_readable, columns, row)) for row in masked], room)
+
+        is_small = result.row_count <= WHOLE_UP_TO
+        rows = fitting(
+            offset, PAGE_ROWS if offset else WHOLE_UP_TO if is_small else FIRST_ROWS, room
+        )
+        last_rows = []
+        # Sorted rows end in their other extreme; those of a result that was cut off do not.
+        if not (offset or result.truncated) and len(rows) + LAST_ROWS < result.row_count:
+            last_rows = fitting(result.row_count - LAST_ROWS, LAST_ROWS, room // 4)
+            last_rows = last_rows if len(last_rows) == LAST_ROWS else []
+            rows = _fitted(rows, room - len(to_json(last_rows)))
+        masker.keep_only([rows, last_rows])
 
     shown: dict[str, Any] = {"result_id": str(result.pk), "row_count": result.row_count}
     if result.truncated:
@@ -49,6 +60,8 @@ def preview(context: Context, result: Result, offset: int = 0) -> dict[str, Any]
     if offset:
         shown["offset"] = offset
     shown |= {"columns": names, "rows": rows}
+    if last_rows:
+        shown["last_rows"] = last_rows
     notes = {
         CAPPED: result.truncated,
         MORE_ROWS: len(rows) < result.row_count,

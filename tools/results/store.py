@@ -29,6 +29,7 @@ MAX_ROWS = 1_000_000
 MAX_BYTES = 1_000_000_000
 CHUNK_ROWS = 2_000
 CHUNK_BYTES = 500_000
+LONGEST_LABEL = 100
 HARMLESS = ("boolean", "date", "datetime", "time", "interval", "uuid", "float")  # as types
 
 
@@ -134,15 +135,36 @@ def screened(result: Result, rows: Iterable[Row], stand_in: patterns.StandIn) ->
     suspects = [(i, c) for i, c in enumerate(result.columns) if c.private or c.type not in HARMLESS]
     for row in rows:
         for index, column in suspects:
-            cell = row[index]
-            if cell is None or cell == "":
-                continue
-            if column.private:
-                text = cells.as_text(cell)
-                if (shown := stand_in(column.private, text)) != text:
-                    row[index] = shown
-                    continue
-            # A number is an amount, unless it is long enough to be a card's or an id's.
-            if not column.numeric or (isinstance(cell, str) and len(cell) > 15):
-                row[index] = patterns.replace_within(cell, stand_in)
+            row[index] = _screened_cell(column, row[index], stand_in)
         yield row
+
+
+class ColumnReader:
+    """Reads a result a column at a time, with placeholders as the model saw them."""
+
+    def __init__(self, result: Result) -> None:
+        self.result = result
+        self.rows = list(iter_rows(result)) if result.row_count <= CHUNK_ROWS else None
+        self.label = vault.Masker(result.user, result.origin).label
+
+    def __call__(self, index: int) -> Iterator[Any]:
+        column = self.result.columns[index]
+        for row in iter_rows(self.result) if self.rows is None else self.rows:
+            cell = row[index]
+            if column.private or column.type not in HARMLESS:
+                cell = _screened_cell(column, cell, self.label)
+            # A large result's long texts are of no use as labels, and would fill the memory.
+            yield cell[:LONGEST_LABEL] if self.rows is None and isinstance(cell, str) else cell
+
+
+def _screened_cell(column: Column, cell: Any, stand_in: patterns.StandIn) -> Any:
+    if cell is None or cell == "":
+        return cell
+    if column.private:
+        text = cells.as_text(cell)
+        if (shown := stand_in(column.private, text)) != text:
+            return shown
+    # A number is an amount, unless it is long enough to be a card's or an id's.
+    if not column.numeric or (isinstance(cell, str) and len(cell) > 15):
+        return patterns.replace_within(cell, stand_in)
+    return cell

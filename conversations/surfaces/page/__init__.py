@@ -1,7 +1,8 @@
 """The chat page. The server writes all of its HTML; the scripts only put that in place.
 
 views      whole pages, and the parts that they fetch
-tables     results, a figure's source and a batch's rows
+tables     results and a batch's rows
+figures    what a figure rests on
 cards      a tool call in plain words
 sidebar    the list of chats
 consumer   the page's socket: the session's frames, as HTML

@@ -16,7 +16,7 @@ from tools.toolbox import Toolbox
 from tools.traits import Approval, Effect
 
 # The argument that best says what a call is about, for the one line of a folded card.
-TELLING = ("sql", "query", "q", "search", "expression", "title", "name", "url")
+TELLING = ("title", "sql", "query", "q", "search", "expression", "name", "url")
 # These reorder or hide text, so that an approver would read something other than what runs.
 DECEPTIVE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 LOOKS = {

@@ -85,7 +85,8 @@ class PageConsumer(SessionConsumer):
                 await self.send(to_json({"type": "text", "turn": frame["turn"], "content": blocks}))
         elif frame["type"] == "thinking" or frame["turn"] is None:
             await super().send_frame(frame)
-        elif frame["type"] in ("accepted", "answer", "done") and self.changed:
+        elif frame["type"] in ("accepted", "checking", "answer", "done") and self.changed:
+            self.drafts[frame["turn"]] = Blocks(self.changed["answer"])
             if frame["type"] == "done":
                 self.drafts.pop(frame["turn"], None)
             await self.send_html("turn", frame["turn"], "chat/turn.html", turn=self.changed)

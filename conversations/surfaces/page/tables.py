@@ -1,30 +1,27 @@
-"""Rows, a page at a time: a result's, a batch's, and those behind a figure."""
+"""Rows, a page at a time: a result's, and a batch's."""
 
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
 from django.http import HttpRequest
-from django.shortcuts import get_object_or_404
-from django.utils.translation import gettext as _
 
-from conversations.models import Turn
 from conversations.surfaces.page.cards import exactly
 from conversations.surfaces.page.parts import Json, number_in, part
 from conversations.surfaces.page.views import visible_execution
-from tools.common.errors import Refusal
 from tools.common.users import User
 from tools.common.values import shorten
 from tools.executor.batches import frozen_rows
 from tools.masking import vault
 from tools.models import Status
-from tools.presenting import execution_for, present_execution
+from tools.presenting import present_execution
 from tools.results import access, paging
 from tools.results.display import readable
 from tools.results.models import Column
 
 PAGE_ROWS = 10
 CELL_LENGTH = 500
+MAX_MARKS = 120
 
 
 @dataclass(frozen=True)
@@ -51,14 +48,19 @@ class Pager:
 
 @part("chat/result.html")
 def result(request: HttpRequest, user: User, result_id: UUID) -> Json:
-    """`row` and `column` name a cell to highlight."""
+    """It opens at `row`. Each `mark` highlights cells, as "3,4:column"; "" stands for all."""
     result = access.open_result(user, result_id)
-    marked, offset = number_in(request, "row"), number_in(request, "offset")
-    pager = Pager.at(marked if offset is None else offset, result.row_count)
+    first, offset = number_in(request, "row"), number_in(request, "offset")
+    pager = Pager.at(first if offset is None else offset, result.row_count)
     sort, descending = number_in(request, "sort"), bool(request.GET.get("descending"))
     rows = paging.page(result, user, pager.offset, PAGE_ROWS, sort, descending)
-    if sort is not None:
-        marked = None  # it names a place in the stored order
+    marks = [mark.partition(":")[::2] for mark in request.GET.getlist("mark")[:MAX_MARKS]]
+
+    def is_marked(row: int, column: Column) -> bool:
+        # Rows are numbered in the stored order.
+        chosen = (rows for rows, name in marks if name in ("", column.name))
+        return any(not rows or (sort is None and str(row) in rows.split(",")) for rows in chosen)
+
     return {
         "result": result,
         "query": vault.reveal(result.query, owner_id=user.pk),
@@ -68,7 +70,7 @@ def result(request: HttpRequest, user: User, result_id: UUID) -> Json:
         "pager": pager,
         "rows": [
             [
-                _cell(column, value, at == marked and column.name == request.GET.get("column"))
+                _cell(column, value, is_marked(at, column))
                 for column, value in zip(result.columns, row, strict=True)
             ]
             for at, row in enumerate(rows, pager.offset)
@@ -110,16 +112,3 @@ def batch_rows(request: HttpRequest, user: User, execution_id: UUID) -> Json:
     for row in rows:
         row["values"] = [exactly(row["arguments"].get(name, "")) for name in names]
     return {"names": names, "rows": rows, "pager": pager, "receipt": bool(batch.attachment)}
-
-
-@part("chat/figure.html")
-def figure(request: HttpRequest, user: User, turn_id: UUID, index: int) -> Json:
-    figures = get_object_or_404(Turn, pk=turn_id, user=user).figures
-    if index >= len(figures) or not figures[index]["source"]:
-        raise Refusal("not_found", _("The answer has changed. Reload the page."), 404)
-    execution = visible_execution(user, figures[index]["source"]["execution_id"])
-    return {
-        "figure": figures[index],
-        "execution": execution_for(user, execution),
-        "output": vault.reveal(execution.output, owner_id=user.pk),
-    }

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from conversations.surfaces.page import tables, views
+from conversations.surfaces.page import figures, tables, views
 
 urlpatterns = [
     path("", views.home, name="home"),
@@ -15,5 +15,5 @@ urlpatterns = [
     path("parts/executions/<uuid:execution_id>/", views.card, name="card"),
     path("parts/executions/<uuid:execution_id>/rows/", tables.batch_rows, name="batch_rows"),
     path("parts/results/<uuid:result_id>/", tables.result, name="result_table"),
-    path("parts/turns/<uuid:turn_id>/figures/<int:index>/", tables.figure, name="figure"),
+    path("parts/turns/<uuid:turn_id>/figures/<int:index>/", figures.figure, name="figure"),
 ]

@@ -23,6 +23,7 @@ class Seen:
     changed_at: str = ""
     answered: bool = False
     done: bool = False
+    checking: bool = False
     drafts: dict[str, tuple[int, str]] = field(default_factory=dict)  # kind → epoch, text
     executions: dict[str, tuple[int, str]] = field(default_factory=dict)  # id → version, status
 
@@ -77,6 +78,9 @@ class Follower:
         yield from self._piece(turn, "thinking", state["epoch"], 0, state["thinking"])
         if state["status"] in UNFINISHED:
             yield from self._piece(turn, "text", state["epoch"], 0, state["answer"])
+            if state["checking"] and not (seen.checking or seen.answered):
+                seen.checking = True
+                yield {"type": "checking", "turn": turn, "content": None}
             return
         if not seen.answered:
             seen.answered = True

@@ -48,6 +48,12 @@ class DraftFrame(TypedDict):
     offset: int
 
 
+class CheckingFrame(TypedDict):
+    type: Literal["checking"]
+    turn: Id
+    content: None
+
+
 class ToolFrame(TypedDict):
     type: Literal["tool"]
     turn: Id
@@ -93,6 +99,7 @@ ServerFrame = (
     SnapshotFrame
     | AcceptedFrame
     | DraftFrame
+    | CheckingFrame
     | ToolFrame
     | AnswerFrame
     | ReferenceFrame

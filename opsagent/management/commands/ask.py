@@ -5,6 +5,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from conversations import actions
+from conversations.figures.marks import with_advice_in_words
 from conversations.models import TurnStatus
 from conversations.presenting import TurnView, turns_for_owner
 from opsagent.accounts.models import User
@@ -62,7 +63,7 @@ class Command(BaseCommand):
         if state["status"] == TurnStatus.WAITING:
             self.stdout.write(f"Waiting for approval, in the browser: /chat/{state['session']}/")
         else:
-            self.stdout.write(state["answer"])
+            self.stdout.write(with_advice_in_words(state["answer"], state["figures"]))
 
 
 def _call(execution: ExecutionView) -> str:

@@ -1,10 +1,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
-from typing import Any
+from typing import Annotated, Any
 
 from django.conf import settings
 from django.utils.translation import gettext_lazy as _
+from pydantic import Field
 
 from tools.common.errors import ToolError
 from tools.common.ranking import best_matches
@@ -15,12 +16,21 @@ from tools.context import Context
 from tools.registry import Output, Tool, built_in, declared, provider
 from tools.traits import Effect, Placeholders, ToolProfile
 
-SAVED_LIST_LENGTH = 600
+SAVED_LIST_LENGTH = 1_500
+MAX_TITLE_LENGTH = 100
 STORING_SECONDS = 30  # beyond the query's own limit, which should be the one that ends it
 
+Title = Annotated[
+    str, Field(description="A few words on what the rows are, in the user's language.")
+]
+
 RUN_SQL = (
-    "Run one SELECT. Times are already in the user's zone. Dates: :today :yesterday :week_start "
-    ":last_week_start :month_start :last_month_start :year_start."
+    "Run one read-only SELECT. The rows are stored under a name, and the user sees them as a "
+    "table. Give each computed column a short alias. Times are already in the user's zone. "
+    "For relative dates use :today :yesterday :week_start :last_week_start :month_start "
+    ":last_month_start :year_start (weeks start on Monday), so that the query still holds "
+    "if it is scheduled. Masked columns come as placeholders, which you can compare with = in "
+    "a later query."
 )
 RUN_SQL_TERSE = "Run one SQL SELECT to answer a question about the data."
 
@@ -32,13 +42,14 @@ reads_data = partial(
 )
 
 
-@reads_data(title=_("Query data"), description=RUN_SQL, is_query=True, order=0)
-def run_sql(context: Context, sql: str, source: str | None = None) -> Output:
+@reads_data(title=_("Query data"), description=RUN_SQL, is_query=True, order=0, prose=("title",))
+def run_sql(context: Context, sql: str, source: str | None = None, title: Title = "") -> Output:
     catalogs = _chosen(context, source)
     if len(catalogs) > 1:
         names = ", ".join(catalog.source.name for catalog in catalogs)
         raise ToolError("invalid_arguments", f"Give `source`: one of {names}.")
-    return running.run(context, catalogs[0], sql)
+    about = {"title": title[:MAX_TITLE_LENGTH]} if title else {}
+    return running.run(context, catalogs[0], sql, None, **about)
 
 
 @reads_data(title=_("Look at the tables"), order=10)
@@ -72,8 +83,8 @@ def data_tools(user: User) -> Iterator[Tool]:
 
     @cache
     def with_schema(profile: ToolProfile) -> str:
-        intro, told = (RUN_SQL_TERSE, []) if profile.small_model else (RUN_SQL, terms)
-        return f"{intro}\n{describing.up_front(catalogs, told)}"
+        intro = RUN_SQL_TERSE if profile.small_model else RUN_SQL
+        return f"{intro}\n{describing.up_front(catalogs, terms, profile)}"
 
     for tool in (replace(declared["run_sql"], describe_for=with_schema), declared["describe_data"]):
         offered = dict(tool.parameters["properties"])

@@ -11,9 +11,10 @@ from tools.connectors.sql import saved
 from tools.connectors.sql.engines import TITLES
 from tools.connectors.sql.models import Column, SavedQuery, Term
 from tools.connectors.sql.rights import Catalog, Readable
+from tools.traits import ToolProfile
 
-UP_FRONT_LENGTH = 1_900  # about 500 tokens, paid in every round
-UP_FRONT_GLOSSARY_LENGTH = 500
+# In characters, of which every round pays for about four a token.
+LEAST_UP_FRONT, MOST_UP_FRONT = 1_900, 32_000
 TABLES_LENGTH = 7_000
 LIST_LENGTH = 1_300  # of names, of terms and of saved queries, each
 MAX_COLUMNS = 80
@@ -26,22 +27,24 @@ SHORT_TYPES = {
 }
 
 
-def up_front(catalogs: Sequence[Catalog], known_terms: Sequence[Term]) -> str:
+def up_front(catalogs: Sequence[Catalog], known_terms: Sequence[Term], profile: ToolProfile) -> str:
     """The fullest account of the schema that fits, which saves a round of describe_data."""
-    terms = [_term(term) for term in known_terms]
-    glossary = fitting(terms, UP_FRONT_GLOSSARY_LENGTH)
+    room = min(max(profile.context_tokens // 4, LEAST_UP_FRONT), MOST_UP_FRONT)
+    terms = [] if profile.small_model else [_term(term) for term in known_terms]
+    glossary = fitting(terms, room // 4)
     more = ["More terms: describe_data."] if len(glossary) < len(terms) else []
-    forms: list[tuple[Callable[[Readable], str], str]] = [
-        (lambda table: _outline(table, choices=True), ""),
-        (lambda table: _outline(table, choices=False), ""),
-        (lambda table: table.table.name, "Get their columns from describe_data first."),
+    forms: list[tuple[Callable[[Catalog, Readable], str], str]] = [
+        (lambda catalog, table: table.table.name + _details(catalog, table, ""), ""),
+        (lambda _, table: _outline(table, choices=True), ""),
+        (lambda _, table: _outline(table, choices=False), ""),
+        (lambda _, table: table.table.name, "Get their columns from describe_data first."),
     ]
-    for form, advice in forms:
+    for form, advice in forms[profile.small_model :]:
         lines = []
         for catalog in catalogs:
-            lines += [f"{_heading(catalog)}:", *map(form, catalog.tables.values())]
+            lines += [f"{_heading(catalog)}:", *(form(catalog, t) for t in catalog.tables.values())]
         lines += filter(None, [advice, *glossary, *more])
-        if len(text := "\n".join(lines)) <= UP_FRONT_LENGTH:
+        if len(text := "\n".join(lines)) <= room:
             return text
     headings = [f"{_heading(c)}: {len(c.tables)} tables." for c in catalogs]
     advice = "Search them with describe_data first."

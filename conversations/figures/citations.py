@@ -1,0 +1,157 @@
+"""Comparing a citation's text with its formula's value."""
+
+import math
+import re
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from conversations.figures import direction, labels
+from conversations.figures.evidence import Evidence, numbers_in
+from conversations.figures.marks import Cells, Figure, Span, figure_at
+from conversations.figures.markup import Citation
+from conversations.figures.quantities import Quantity, quantity_at
+from conversations.figures.units import renders
+from conversations.figures.wording import MONTHS
+from conversations.formulas.operations import is_date
+from conversations.formulas.syntax import Unusable
+from conversations.formulas.tables import fold
+from conversations.formulas.working import FEW_ROWS, Worked, work_out
+
+ADVICE = "advice"
+
+
+@dataclass
+class Verdict:
+    figure: Figure | None = None  # none where the citation proves nothing either way
+    fault: str = ""  # for the model
+    bare: list[Quantity] = field(default_factory=list)  # in its text, and not proved by it
+
+
+def judge(text: str, citation: Citation, inside: list[Quantity], evidence: Evidence) -> Verdict:
+    """`inside` are the quantities in the citation's text."""
+    span, formula = Span.trimmed(text, citation.start, citation.end), citation.formula
+    if formula.lower() == ADVICE:
+        return Verdict(figure_at(span, "advice", formula=ADVICE))
+    try:
+        worked = work_out(formula, evidence.scope, evidence.is_given)
+        if isinstance(worked.value, Decimal):
+            inside = inside or quantity_at(text, span.start, span.end)
+            return _judge_number(span, inside, worked, formula, evidence)
+    except Unusable as problem:
+        return Verdict(fault=problem.detail, bare=inside)
+    if isinstance(worked.value, bool):
+        figure = _figure(span, worked, formula, holds=worked.value)
+        return Verdict(figure, "" if worked.value else _why_false(worked), inside * worked.value)
+    holds = _is_same_text(span.text, worked)
+    if holds is None:
+        return Verdict(bare=inside)
+    return Verdict(
+        _figure(span, worked, formula, holds=holds), "" if holds else f"It is {worked.value}."
+    )
+
+
+def in_digits(value: Decimal) -> str:
+    return f"{Decimal(f'{value:.15g}').normalize():f}"
+
+
+def _judge_number(
+    span: Span, inside: list[Quantity], worked: Worked, formula: str, evidence: Evidence
+) -> Verdict:
+    value = worked.value
+    assert isinstance(value, Decimal)
+    if not inside:  # words such as "flat"
+        return Verdict()
+    matching = next((quantity for quantity in inside if _renders(quantity, value, worked)), None)
+    quantity = matching or next((each for each in inside if not each.framing), inside[0])
+    fault = "" if matching else f"Its value is {in_digits(value)}."
+    if matching and not direction.agrees(
+        matching, value, direction.change_in(worked.tree, evidence.scope, matching)
+    ):
+        fault = (
+            f"Its value is {in_digits(value)}, so the direction is wrong or missing. Write a "
+            "change as new minus old, with a minus or a word such as “down” before a negative one."
+        )
+    others = [each for each in inside if each is not quantity]
+    place = (
+        Span(quantity.start, quantity.end, quantity.text)
+        if others or not span.holds(quantity)
+        else span
+    )
+    return Verdict(_figure(place, worked, formula, holds=not fault), fault, others)
+
+
+def _renders(quantity: Quantity, value: Decimal, worked: Worked) -> bool:
+    if quantity.text.isdecimal() and len(quantity.text) > 12:  # an id, too long for a float
+        return Decimal(quantity.text) == value
+    values, scale = [value], Decimal(quantity.scale)
+    if scale in worked.constants:  # 14.3万, as gmv / 10000
+        values.append(value * scale)
+    if worked.applies("days") or worked.applies("hours"):  # 3.6 days ago is "3 days ago" too
+        values.append(Decimal(math.floor(value)))
+    names = {table.columns[at].name for table, at, _rows in worked.reads if at is not None}
+    factors = worked.percent_factors if any(r.percent for r in quantity.readings) else ()
+    columns = ["", *names] if worked.constants or len(names) != 1 else names
+    return any(renders(quantity, each, factors, column) for each in values for column in columns)
+
+
+def _is_same_text(text: str, worked: Worked) -> bool | None:
+    """None where it cannot be told, as for a translation."""
+    value, written = str(worked.value), fold(text)
+    if is_date(value):
+        months = {at for at, month in enumerate(MONTHS.split(), 1) if month[:3] in text}
+        parts = [int(part) for part in re.findall(r"\d+", value[:19])]
+        known = {*parts, parts[0] % 100, *(hour % 12 for hour in parts[3:4])}
+        if said := set(map(int, re.findall(r"\d{1,9}", text))) | months:
+            return said <= known and months <= {parts[1]}
+        return True if labels.named_in(text, [value]) else None
+    if quoted := numbers_in(text):
+        return quoted <= numbers_in(value) or written in fold(value)
+    if labels.named_in(text, [value]) or written in fold(value):
+        return True
+    table, column, _rows = worked.reads[0]
+    others = map(str, table.cells(column or 0)[:FEW_ROWS])
+    return (
+        False
+        if (re.search(r"\d", text) and not value.isalpha()) or written in map(fold, others)
+        else None
+    )
+
+
+def _why_false(worked: Worked) -> str:
+    cells = {}
+    for table, column, rows in worked.reads[:4]:
+        if column is None:
+            continue
+        for row in rows[:8]:
+            label = ", ".join([*table.labels(row).values()][:2])
+            cells[f"{table.columns[column].name}[{label}]"] = table.cells(column)[row]
+    return " ".join(["It is false.", *(f"{name} is {cell}." for name, cell in cells.items())])
+
+
+def _figure(span: Span, worked: Worked, formula: str, *, holds: bool) -> Figure:
+    if not holds:
+        return figure_at(span, "unsupported", formula=formula)
+    if not worked.reads:  # from the user's own numbers
+        return figure_at(span, "given", formula=formula)
+    cells = [
+        Cells(
+            name=table.name,
+            **table.source(None, column),
+            rows=None if len(rows) == table.size > 1 else list(rows[:FEW_ROWS]),
+        )
+        for table, column, rows in worked.reads
+    ]
+    table, column, rows = worked.reads[0]
+    figure = figure_at(
+        span,
+        "claim" if isinstance(worked.value, bool) else "cited",
+        table.source(rows[0] if len(rows) == 1 else None, column),
+        formula=formula,
+        cells=[each for at, each in enumerate(cells) if each not in cells[:at]],
+        labels=list(table.labels(rows[0]).values())
+        if len(rows) == 1 and table.size <= 10_000
+        else [],
+    )
+    if isinstance(worked.value, Decimal):
+        figure["value"] = in_digits(worked.value)
+    return figure

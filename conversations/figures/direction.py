@@ -1,0 +1,122 @@
+"""Whether the words around a figure give it the sign that its value has."""
+
+import re
+from decimal import Decimal
+
+from conversations.figures.quantities import Quantity
+from conversations.formulas import columns
+from conversations.formulas.columns import any_of
+from conversations.formulas.evaluation import Evaluation, Scope
+from conversations.formulas.syntax import Call, Node
+from conversations.formulas.tables import ISO_DATE, fold
+
+_RISE = (
+    r"(?<!make )(?<!makes )(?<!made )(?<!making )(?<!adds )(?<!add )\bup\b|"
+    r"\b(?:r[io]s(?:es?|en|ing)|gr[eo]w(?:s|n|ing)?|increas\w+|gain\w*|climb\w*|jump\w*|surg\w+|"
+    r"more|higher|above|ahead)\b|"
+    r"增(?!长?率|幅|速)|涨(?!跌)|升|[多高][了出约]|[多高] ?(?=[\0\d¥$])|[↑▲]"
+)
+_FALL = (
+    r"\b(?:down|f[ae]ll(?:s|en|ing)?|drop\w*|decreas\w+|declin\w+|slip\w*|slid\w*|shr[aiu]nk\w*|"
+    r"dip\w*|reduc\w+|los[ste]\w*|deficit|short\w*|minus|negative|less|fewer|lower|below|behind|"
+    r"trail\w*)\b|负增长|(?<!增)减|(?<!涨)跌|[降亏负滑]|回落|缺口|"
+    r"[少低][了出约于]|[少低] ?(?=[\0\d¥$])|[↓▼]"
+)
+WORD = any_of(rf"(?P<fall>{_FALL})|{_RISE}")
+WORD_AFTER = any_of(
+    rf"[ *元单件天]*(?:points? |pp |个百分点|[a-z]+s )?的?下?(?:(?P<fall>{_FALL})|{_RISE})"
+)
+SIGN = re.compile(r"(?<![\w%)])(?:(?P<minus>[-−–－])|[+＋])[$€£¥￥]?\Z", re.ASCII)
+# "Fell to 3%" is no fall of 3%.
+LEVEL = any_of(r"(?:\b(?:to|from|at)|[到至从])[ *]*(?:about |约)?\0")
+CLAUSE_END = re.compile(r"[，|]|, ")
+THAN = r"(?:than|above|below|behind|vs\.?|[比较于]) ?(?:the )?"
+# Words in the names of columns, rows and results, from the latest period back.
+AGES = [
+    any_of(r"this|current|\bcur\b|today|\bnow\b|[本今]"),
+    any_of(r"last|yesterday|(?<!上)上[周月]|昨"),
+    any_of(r"prev|prior|before|earlier|上上|前|去年|上期"),
+]
+
+
+def stated(quantity: Quantity) -> int:
+    """-1 for a minus or a word of fall or loss in its clause, 1 for their opposites, or 0."""
+    if sign := SIGN.search(quantity.before):
+        return -1 if sign["minus"] else 1
+    clause = f"{CLAUSE_END.split(quantity.lead)[-1]}\0"
+    words = list(WORD.finditer(clause))
+    is_next_to_it = bool(words) and len(clause) - words[-1].end() < 6
+    if (after := WORD_AFTER.match(quantity.after)) and not is_next_to_it:
+        return _sign(after)
+    if words and not LEVEL.search(clause, words[-1].start()):
+        return _sign(words[-1])
+    return sum({_sign(word) for word in WORD.finditer(quantity.heading)})
+
+
+def agrees(quantity: Quantity, value: Decimal, change: int = 0) -> bool:
+    """`change` is -1 or 1 where the value is known to be that of a fall or a rise."""
+    said, signed = stated(quantity), SIGN.search(quantity.before)
+    if signed and value and not change:
+        return said * value > 0
+    if change and not said and value < 0:  # "App fell 3%, Web 4%"
+        said = next((_sign(word) for word in [*WORD.finditer(quantity.lead)][-1:]), 0)
+    if change and said:
+        return said == change
+    return value >= 0 or said < 0
+
+
+def change_in(tree: Node, scope: Scope, quantity: Quantity) -> int:
+    """-1 or 1 if the formula is a fall or a rise, however its sign was dressed up; otherwise 0."""
+    match tree:
+        case Call("abs" | "negative" | "round", (inner, *_)) | Call("*", (inner, Decimal())):
+            return change_in(inner, scope, quantity)
+        case Call("-", (Call("/"), Decimal() as one)) if one == 1:
+            order = 1
+        case Call("-", (Decimal() as one, Call("/"))) if one == 1:
+            order = -1
+        case Call("/", (Call("-", (new, old)), base)) if base in (new, old):
+            order = 1 if base == old else -1
+        case Call("-", (left, right)):
+            order = _order(_names(left, scope), _names(right, scope), quantity)
+        case Call():
+            return 0
+        case _:
+            order = int(any(columns.CHANGE.search(name) for name in _names(tree, scope)[:1]))
+    value = Evaluation(scope).value(tree) if order else None
+    return order * int(value.compare(0)) if isinstance(value, Decimal) else 0
+
+
+def _order(left: list[str], right: list[str], quantity: Quantity) -> int:
+    """1 if `left - right` is new minus old, -1 for the reverse, and 0 where nothing tells."""
+    ours, theirs = [n for n in left if n not in right], [n for n in right if n not in left]
+    dates = [[name for name in names if ISO_DATE.match(name)] for names in (ours, theirs)]
+    if all(dates):
+        return 1 if dates[0][0] > dates[1][0] else -1
+    sentence = fold(f"{quantity.lead} {quantity.after}")
+    is_base = [
+        any(re.search(THAN + re.escape(n), sentence) for n in names) for names in (ours, theirs)
+    ]
+    if is_base[0] != is_base[1]:
+        return 1 if is_base[1] else -1
+    ages = [_age(" ".join(names)) for names in (ours, theirs)]
+    return (ages[0] < ages[1]) - (ages[0] > ages[1])
+
+
+def _age(names: str) -> int:
+    """A plain `gmv` is later than `gmv_last_week`."""
+    return max((age for age, words in enumerate(AGES) if words.search(names)), default=0)
+
+
+def _names(node: Node, scope: Scope) -> list[str]:
+    """Of the first cells that it reads: their column, their result, and a single row's labels."""
+    evaluation = Evaluation(scope)
+    evaluation.value(node)
+    for table, column, rows in evaluation.reads:
+        labels = table.labels(rows[0]).values() if len(rows) == 1 else ()
+        name = "" if column is None else table.columns[column].name
+        return [fold(each) for each in (name, table.title, *labels) if each]
+    return []
+
+
+def _sign(word: re.Match[str]) -> int:
+    return -1 if word["fall"] else 1

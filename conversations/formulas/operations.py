@@ -1,0 +1,120 @@
+"""The operators and functions of formulas, on single cells and on lists of them."""
+
+import operator
+import statistics
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from decimal import ROUND_HALF_UP, Decimal
+from typing import Any
+
+from conversations.formulas.syntax import Unusable
+from conversations.formulas.tables import ISO_DATE, Cell, as_cell, fold
+
+MAX_EXPONENT = 366
+
+
+def number(cell: Cell) -> Decimal:
+    if isinstance(cell, str) or cell is None:
+        raise Unusable("Arithmetic needs numbers, not text or masked values.")
+    return Decimal(cell)
+
+
+def is_date(cell: Cell) -> bool:
+    return isinstance(cell, str) and bool(ISO_DATE.match(cell))
+
+
+def _moment(cell: Cell) -> datetime:
+    try:
+        return datetime.fromisoformat(str(cell)).replace(tzinfo=None)
+    except ValueError:
+        raise Unusable("days and hours take two dates: days(later, earlier).") from None
+
+
+def _hours(later: Cell, earlier: Cell) -> Decimal:
+    return Decimal((_moment(later) - _moment(earlier)) // timedelta(seconds=1)) / 3600
+
+
+def _days(later: Cell, earlier: Cell) -> Decimal:
+    """By the calendar, unless both have a time of day."""
+    shortest = min(len(str(later)), len(str(earlier)))
+    return _hours(str(later)[:shortest], str(earlier)[:shortest]) / 24
+
+
+def _subtract(left: Cell, right: Cell) -> Cell:
+    if not is_date(left):
+        return number(left) - number(right)
+    if is_date(right):
+        return _days(left, right)
+    return str(_moment(left) - timedelta(float(number(right))))[: len(str(left))]
+
+
+def _power(base: Cell, exponent: Cell) -> Decimal:
+    if abs(number(exponent)) > MAX_EXPONENT:
+        raise Unusable("** is for growth: ratio ** n, or ratio ** (1 / n).")
+    return number(base) ** number(exponent)
+
+
+def _comparison(holds: Callable[[Any, Any], bool]) -> Callable[[Cell, Cell], bool]:
+    def compare(left: Cell, right: Cell) -> bool:
+        if left is None or right is None:
+            return holds in (operator.eq, operator.ne) and holds(left, right)
+        if is_date(left) and is_date(right):  # a moment equals its day
+            shortest = min(len(str(left)), len(str(right)))
+            return holds(*(str(date)[:shortest].replace("T", " ") for date in (left, right)))
+        left, right = (as_cell(cell) if isinstance(cell, str) else cell for cell in (left, right))
+        if not isinstance(left, str) and not isinstance(right, str):
+            return holds(left, right)
+        if holds not in (operator.eq, operator.ne):
+            raise Unusable("Only numbers and dates can be compared by size.")
+        return holds(fold(str(left)), fold(str(right)))
+
+    return compare
+
+
+COMPARISONS = {
+    name: _comparison(getattr(operator, method))
+    for name, method in {
+        "==": "eq",
+        "!=": "ne",
+        "<": "lt",
+        "<=": "le",
+        ">": "gt",
+        ">=": "ge",
+    }.items()
+}
+LOGIC: dict[str, Callable[..., Cell]] = {
+    "and": lambda left, right: left is True and right is True,
+    "or": lambda left, right: left is True or right is True,
+    "not": lambda claim: claim is False,
+}
+# Row by row over columns. An empty cell makes an empty result.
+ARITHMETIC: dict[str, Callable[..., Cell]] = {
+    "+": lambda left, right: number(left) + number(right),
+    "-": _subtract,
+    "*": lambda left, right: number(left) * number(right),
+    "/": lambda left, right: number(left) / number(right) if right else None,
+    "**": _power,
+    "negative": lambda cell: -number(cell),
+    "abs": lambda cell: abs(number(cell)),
+    "round": lambda cell, places=0: number(cell).quantize(
+        Decimal(10) ** -int(number(places)), ROUND_HALF_UP
+    ),
+    "days": _days,
+    "hours": _hours,
+}
+
+
+def _orderable(cells: list[Cell]) -> list[Any]:
+    return cells if all(map(is_date, cells)) else [number(cell) for cell in cells]
+
+
+# Over the cells that are not empty.
+AGGREGATES: dict[str, Callable[[list[Cell]], Cell]] = {
+    "sum": lambda cells: sum(map(number, cells), Decimal(0)),
+    "avg": lambda cells: sum(map(number, cells), Decimal(0)) / len(cells) if cells else None,
+    "median": lambda cells: statistics.median(map(number, cells)) if cells else None,
+    "min": lambda cells: min(_orderable(cells), default=None),
+    "max": lambda cells: max(_orderable(cells), default=None),
+    "count": lambda cells: Decimal(sum(cell is not False for cell in cells)),
+    "distinct": lambda cells: Decimal(len(set(cells))),
+}

@@ -1,0 +1,108 @@
+"""A formula that can stand as a source: it has a value, and no invented number went into it."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+
+from conversations.formulas.evaluation import Evaluation, Read, Scope
+from conversations.formulas.syntax import Call, Node, Unusable, parse
+from conversations.formulas.tables import Cell, Table
+
+# Days in a fortnight, month, quarter or year; weeks, hours, minutes, seconds and bytes.
+UNITS = {14, 24, 28, 29, 30, 31, 52, 60, 90, 365, 366, 1024, 1440, 3600, 86400}
+MAX_UNITS = 6  # with enough of them, any number could be built
+FEW_ROWS = 50  # whose labels are looked at
+DIGITS = re.compile(r"\d+(?:\.\d+)?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Worked:
+    tree: Node
+    value: Cell
+    reads: list[Read]
+    constants: list[Decimal]
+
+    @property
+    def percent_factors(self) -> set[int]:
+        """What makes a percentage of the value: 100 for a ratio, 1 if it is one already."""
+        if self.applies("*", Decimal(100)):
+            return {1}
+        of_columns = {
+            factor
+            for table, column, _rows in self.reads
+            if column is not None
+            for factor in table.percent_factors(column)
+        }
+        return of_columns | {100} if self.applies("/") else of_columns
+
+    def applies(self, name: str, operand: Node | None = None) -> bool:
+        calls = (call for call in calls_in(self.tree) if call.name == name)
+        return any(operand is None or operand in call.arguments for call in calls)
+
+
+def work_out(
+    formula: str, scope: Scope, is_given: Callable[[Decimal], bool], within: Table | None = None
+) -> Worked:
+    """`is_given` knows the user's own numbers. Raises Unusable."""
+    tree, exact = parse(formula), Evaluation(scope, within)
+    value = exact.value(tree)
+    worked = Worked(tree, value, exact.reads, exact.constants)
+    if isinstance(value, Decimal):
+        _check_constants(worked, is_given)
+        nudged = Evaluation(scope, within, lambda n: not _is_unit(n) and is_given(n)).value(tree)
+        unrounded = (
+            Evaluation(scope, within).value(_unrounded(tree)) if worked.applies("round") else value
+        )
+        rests_on_data = isinstance(nudged, Decimal) and _differ(nudged, unrounded)
+    else:
+        rests_on_data = any(
+            at is None or not table.columns[at].constant for table, at, _rows in exact.reads
+        )
+    if not rests_on_data:
+        raise Unusable("Its value does not depend on any data. Cite cells.", "untraced_operand")
+    return worked
+
+
+def calls_in(node: Node) -> list[Call]:
+    """Outside square brackets."""
+    if not isinstance(node, Call):
+        return []
+    return [node, *(call for argument in node.arguments for call in calls_in(argument))]
+
+
+def _check_constants(worked: Worked, is_given: Callable[[Decimal], bool]) -> None:
+    if len([n for n in worked.constants if _is_unit(n) and n != 1]) > MAX_UNITS:
+        raise Unusable(f"Use at most {MAX_UNITS} constants.", "untraced_operand")
+    for number in worked.constants:
+        if not (_is_unit(number) or is_given(number) or _is_in_a_label(number, worked.reads)):
+            raise Unusable(
+                f"{number:f} is typed in, and the user did not say it. Name its cell instead, "
+                "such as r1.sales[App].",
+                "untraced_operand",
+            )
+
+
+def _is_unit(number: Decimal) -> bool:
+    return number in UNITS or number in range(13) or number.normalize().as_tuple().digits == (1,)
+
+
+def _is_in_a_label(number: Decimal, reads: list[Read]) -> bool:
+    labels = (
+        label
+        for table, _, rows in reads
+        for row in rows[:FEW_ROWS]
+        for label in table.labels(row).values()
+    )
+    return any(Decimal(digits) == number for label in labels for digits in DIGITS.findall(label))
+
+
+def _unrounded(node: Node) -> Node:
+    if not isinstance(node, Call):
+        return node
+    arguments = tuple(map(_unrounded, node.arguments))
+    return arguments[0] if node.name == "round" else Call(node.name, arguments)
+
+
+def _differ(nudged: Decimal, exact: Cell) -> bool:
+    return isinstance(exact, Decimal) and abs(nudged - exact) > abs(exact) / 10**9

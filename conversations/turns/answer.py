@@ -1,0 +1,136 @@
+"""A turn's answer: all that the model wrote for the reader, checked, with what was not done."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from conversations.figures import Checked
+from conversations.models import Message, Role
+from tools import registry
+from tools.common.errors import ToolError
+from tools.common.values import shorten, to_json
+from tools.models import Execution, Status
+from tools.toolbox import toolbox_for
+from tools.traits import Effect
+
+NOTE = "\n\n⚠ "
+MAX_FAULTS_NAMED = 30
+COMPLAINT = (
+    "Figure check (automatic; the user did not write this). These failed:\n{faults}\n"
+    "Correct each and cite it as [text](=formula); or query for it; or leave it out. Then give "
+    "{what} again, without mentioning this check."
+)
+# The call was malformed, so a later one to the same tool is the same request, mended.
+SLIPS = ("invalid_arguments", "invalid_json", "truncated", "untraced_figures")
+
+
+def said_before_calls(messages: Sequence[Message]) -> list[str]:
+    said: list[str] = []
+    for message in messages:
+        if message.calls and message.content.strip():
+            said.append(message.content.strip())
+        elif message.role == Role.USER and (message.arguments or {}).get("replaces") == "all":
+            said = []
+    return said
+
+
+def joined(parts: Sequence[str]) -> str:
+    """Without a part that the model went on to repeat."""
+    kept = [
+        p for at, p in enumerate(parts) if p and not any(p in later for later in parts[at + 1 :])
+    ]
+    return "\n\n".join(kept)
+
+
+def complaint(faults: Sequence[str], *, replaces_all: bool) -> Message:
+    what = "your last message"
+    if replaces_all:
+        what = "the whole answer, with what you wrote before your tool calls,"
+    listed = "\n".join(f"- {fault}" for fault in faults[:MAX_FAULTS_NAMED])
+    return Message(
+        role=Role.USER,
+        content=COMPLAINT.format(faults=listed, what=what),
+        arguments={"replaces": "all" if replaces_all else "last"},
+        is_correction=True,
+    )
+
+
+def with_notes(checked: Checked, question: str, calls: Sequence[Execution]) -> Checked:
+    """Whatever the model claims, code says what failed or waits, in the question's language."""
+    if not checked.text:
+        return checked
+    with translation.override("zh-hans" if re.search("[一-鿿]", question) else "en"):
+        notes = [*_failed_queries(calls), *dict.fromkeys(_undone_writes(calls))]
+    return replace(checked, text=checked.text + "".join(NOTE + note for note in notes))
+
+
+def without_notes(answer: str) -> str:
+    return answer.partition(NOTE)[0]
+
+
+def _failed_queries(calls: Sequence[Execution]) -> Iterator[str]:
+    outcomes = {call.status for call in calls if registry.is_query(call.tool)}
+    if Status.FAILED in outcomes and Status.SUCCEEDED not in outcomes:
+        yield _("This answer rests on a failed query: no data came back.")
+
+
+def _undone_writes(calls: Sequence[Execution]) -> Iterator[str]:
+    for call in calls:
+        if call.effect == Effect.READ or call.duplicate_of_id or _was_mended(call, calls):
+            continue
+        rows = call.attachment or {}
+        if call.status == Status.SUCCEEDED and rows.get("succeeded") == rows.get("total"):
+            continue
+        action = _in_words(call)
+        if call.status == Status.AWAITING_APPROVAL:
+            yield _("Not done yet, as it is waiting for approval: %s") % action
+        elif call.is_open:
+            yield _("Not finished yet: %s") % action
+        elif call.status == Status.UNKNOWN:
+            yield _("It is not known whether this was done. See its card: %s") % action
+        elif call.status != Status.SUCCEEDED:
+            yield _("Not done: %s") % action
+        else:
+            yield _("Only %(succeeded)d of %(total)d rows were done: %(action)s") % {
+                **rows,
+                "action": action,
+            }
+
+
+def _was_mended(call: Execution, calls: Sequence[Execution]) -> bool:
+    """Whether a later round made the same request again, whose own outcome is then the news."""
+    if call.status not in (Status.FAILED, Status.CANCELLED) and not call.attachment:
+        return False
+    is_slip = not call.card and (call.error or {}).get("code") in SLIPS
+    for later in calls:
+        if later.tool == call.tool and later.created_at > call.created_at:
+            same_subject = not call.card and _subject(later) == _subject(call)
+            if is_slip or same_subject or later.arguments == call.arguments:
+                return True
+    return False
+
+
+def _subject(call: Execution) -> list[object]:
+    named = sorted(call.arguments.items())
+    return [value for name, value in named if name.endswith("id") or name == "name"] or [call.pk]
+
+
+def _in_words(call: Execution) -> str:
+    """From the arguments, not the card: that may hold private values, and the model reads this."""
+    shown = (
+        f"{name}: {shorten(value if isinstance(value, str) else to_json(value), 40)}"
+        for name, value in call.arguments.items()
+        if name != "result_id" and not isinstance(value, dict)
+    )
+    arguments = " ".join(", ".join(shown).split())
+    return f"{_title(call)}" + f" ({arguments})" * bool(arguments)
+
+
+def _title(call: Execution) -> str:
+    with suppress(ToolError, KeyError):  # the user or the tool is gone
+        return str(toolbox_for(call.user_id).tools[call.tool].title) or call.tool
+    return call.tool

@@ -1,0 +1,74 @@
+"""Short names, by which a model cites results and passes them on."""
+
+import re
+from collections.abc import Iterable
+from operator import attrgetter
+from uuid import UUID
+
+from tools.common.errors import ToolError
+from tools.models import Execution, Status
+from tools.results.models import ShortName
+
+RESULT, REPLY = "r", "t"
+NAME_OF_RESULT = re.compile(rf"{RESULT}\d{{1,9}}", re.IGNORECASE)
+HOLDS_FIGURES = re.compile(r'[{\[](?:.*?[:\[,])?(?:"?-?\d|\[\{|\{")', re.DOTALL)
+
+
+class Names:
+    """One conversation's. Only its running turn gives names, so two never take the same one."""
+
+    def __init__(self, thread: UUID, *, is_new: bool = False) -> None:
+        self.thread = thread
+        self.unsaved: list[ShortName] = []
+        self._by_name: dict[str, ShortName] | None = {} if is_new else None
+
+    def load(self) -> dict[str, ShortName]:
+        if self._by_name is None:
+            self._by_name = {row.name: row for row in ShortName.objects.filter(thread=self.thread)}
+        return self._by_name
+
+    def get(self, name: str) -> ShortName | None:
+        return self.load().get(name)
+
+    def give(self, executions: Iterable[Execution]) -> dict[UUID, str]:
+        """As `of`, but those that lack a name get one now, in the order of the calls."""
+        calls = sorted(executions, key=attrgetter("created_at", "position"))
+        named = {row.result_id or row.execution_id for row in self.load().values()}
+        for call in calls:
+            citable = call.result_id or HOLDS_FIGURES.match(call.output)
+            if call.status == Status.SUCCEEDED and citable and _subject(call) not in named:
+                named.add(_subject(call))
+                self._add(call)
+        return self.of(calls)
+
+    def of(self, executions: Iterable[Execution]) -> dict[UUID, str]:
+        """By call, the name of its result or reply."""
+        names = {row.result_id or row.execution_id: name for name, row in self.load().items()}
+        return {call.pk: names[_subject(call)] for call in executions if _subject(call) in names}
+
+    def save(self) -> None:
+        """Before anything that uses a new name is stored. After a crash it is given again."""
+        unsaved, self.unsaved = self.unsaved, []
+        ShortName.objects.bulk_create(unsaved, ignore_conflicts=True)
+
+    def _add(self, execution: Execution) -> None:
+        series = RESULT if execution.result_id else REPLY
+        last = max((int(name[1:]) for name in self.load() if name[0] == series), default=0)
+        name = f"{series}{last + 1}"
+        self.load()[name] = ShortName(
+            thread=self.thread, name=name, execution=execution, result_id=execution.result_id
+        )
+        self.unsaved.append(self.load()[name])
+
+
+def _subject(call: Execution) -> UUID:
+    """Reading more of a result gives it no second name."""
+    return call.result_id or call.pk
+
+
+def result_id_of(thread: UUID, name_or_id: str) -> str:
+    if not NAME_OF_RESULT.fullmatch(name := name_or_id.strip().lower()):
+        return name_or_id
+    if row := ShortName.objects.filter(thread=thread, name=name).first():
+        return str(row.result_id)
+    raise ToolError("not_found", f"No result of this conversation is named {name}.")
