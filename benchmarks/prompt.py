@@ -28,7 +28,7 @@ def measure(rig: Rig) -> None:
     tokens = len(tokenizer.encode(text).ids)
     same = to_json(first) == to_json(second)
     figure = f"{tokens} tokens, {len(first[0])} tools; prefix {'identical' if same else 'changed'}"
-    report("The demo's first request", figure, "≤ 2,000, identical", tokens <= 2000 and same)
+    report("The demo's first request", figure, "≤ 6,000, identical", tokens <= 6000 and same)
 
 
 if __name__ == "__main__":

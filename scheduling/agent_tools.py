@@ -56,8 +56,12 @@ def create_schedule(
     | None = None,
     key: list[str] | None = None,
 ) -> Arguments:
-    """By cron (L, 1#2 work) or once. One of: query (best: SQL with relative dates, result_id or
-    saved name), prompt, action {tool,arguments}. The user gets each result. key: id columns."""
+    """Set up a job, either by five-field cron (L, LW and 1#2 work) or once, at run_at.
+    Give exactly one of these. query, which is best as it needs no model: SQL with relative dates, a
+    result's name or a saved query's name. prompt: a question for you to answer each time. action:
+    {tool, arguments}, one fixed call. The user always gets each result in a chat; target also sends
+    it to a group or mailbox. With alert, a query reports only when it has rows (rows), or only the
+    rows that the last run lacked (new_rows), told apart by the columns in key."""
     schedule = Schedule(user=context.user)
     proposals.save(context, schedule, Proposal(**context.execution.arguments))
     return _confirmation(schedule)
@@ -134,7 +138,9 @@ def change_schedule(
     changes: Annotated[Proposal, AS_OBJECT] | None = None,
     due_at: Time | None = None,
 ) -> Arguments:
-    """changes: fields of create_schedule. trial is not delivered. repeat redoes a past run."""
+    """Act on one of the user's schedules. edit takes changes, with the fields of create_schedule.
+    run runs it now. trial does too, but only the user sees the result. repeat redoes the run that
+    was due at due_at, by default the latest."""
     schedule = actions.lock(_own(context, id).pk)
     frozen = context.execution.card["frozen"]
     if changes:

@@ -41,11 +41,11 @@ def ask(user: User, session_id: object, question: str) -> Turn:
 
 
 def recorded(turn: Turn, user: User) -> dict:
-    """Up to the model's first attempt at an answer, before any correction."""
+    """`answer` is the model's first attempt, which had seen `calls_seen` of the calls."""
     messages = list(turn.messages.all())
     first = next(m for m in messages if m.role == Role.ASSISTANT and not m.calls)
-    calls = Execution.objects.filter(scope=turn.pk, batch=None, created_at__lt=first.created_at)
-    names = Names(turn.session_id).of(calls := list(calls.order_by("created_at", "position")))
+    calls = Execution.objects.filter(scope=turn.pk, batch=None).order_by("created_at", "position")
+    names = Names(turn.session_id).of(calls)
     said = answer.said_before_calls(messages[: first.position])
     return {
         "question": turn.question,
@@ -55,8 +55,9 @@ def recorded(turn: Turn, user: User) -> dict:
             | {"name": names.get(call.pk), "result": call.result_id and _result(call.result_id)}
             for call in calls
         ],
+        "calls_seen": sum(call.created_at < first.created_at for call in calls),
         "answer": answer.joined([*said, first.content.strip()]),
-        "sent_back": turn.sent_back,
+        "corrected": messages[-1].content if turn.sent_back else "",
     }
 
 

@@ -1,47 +1,68 @@
-import operator
-from dataclasses import astuple, dataclass, field
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
-from benchmarks.figures.cases import Scenario, altered_answers, right_answer
-from conversations.figures.evidence import Evidence
-from conversations.figures.quantities import Quantity, statistics_in
-from conversations.figures.tracing import Tracer, trace
+from benchmarks.figures.replay import Answer
+from benchmarks.figures.spoiling import Spoilt, spoilt_answers
+from conversations.figures import MARK, Checked, Figure
 
 
 @dataclass
 class Score:
-    answers: int = 0
-    altered: int = 0
-    marked: list[str] = field(default_factory=list)  # right answers that got a mark
-    missed: list[str] = field(default_factory=list)  # altered figures that got none
-
-    def __add__(self, other: "Score") -> "Score":
-        return Score(*map(operator.add, astuple(self), astuple(other)))
-
-    def __str__(self) -> str:
-        caught, marked = self.altered - len(self.missed), len(self.marked)
-        return (
-            f"caught {caught}/{self.altered} altered figures ({caught / self.altered:.1%}), "
-            f"marked {marked}/{self.answers} right answers ({marked / self.answers:.1%})"
-        )
+    right: int = 0
+    challenged: list[str] = field(default_factory=list)  # right answers that drew a correction
+    wrong: int = 0
+    wrong_caught: int = 0
+    spoilt: Counter[str] = field(default_factory=Counter)  # by kind
+    caught: Counter[str] = field(default_factory=Counter)
+    missed: list[str] = field(default_factory=list)
+    caught_when_stripped: int = 0
+    given_a_formula: list[str] = field(default_factory=list)  # though it was spoilt and stripped
 
 
-def score(scenario: Scenario, *, alter: bool = True) -> Score:
-    result = Score()
-    evidence = Evidence()
-    evidence.add_words(scenario.question)
-    for execution in scenario.executions:
-        evidence.add_execution(execution, scenario.results)
-    for labelled in scenario.answers:
-        result.answers += 1
-        if marks := _untraced(right := right_answer(labelled), evidence):
-            result.marked.append(f"{[mark.text for mark in marks]} in {right!r}")
-        for text, start in altered_answers(labelled) if alter else ():
-            result.altered += 1
-            if not any(mark.start <= start < mark.end for mark in _untraced(text, evidence)):
-                result.missed.append(f"{text[:start] + '→' + text[start:]!r}")
-    return result
+def score(answers: Iterable[Answer], *, spoil_every: int = 1) -> Score:
+    total = Score()
+    for number, answer in enumerate(answers):
+        checked = answer.check()
+        if answer.mistake:
+            total.wrong += 1
+            total.wrong_caught += bool(checked.faults)
+            continue
+        total.right += 1
+        if checked.faults:
+            total.challenged.append(f"{answer.evidence.said[0][0]}: {checked.faults}")
+        if number % spoil_every == 0:
+            for spoilt in spoilt_answers(answer.written, _in_plain_text(checked)):
+                _add(total, answer, spoilt)
+    return total
 
 
-def _untraced(text: str, evidence: Evidence) -> list[Quantity]:
-    traced = trace(statistics_in(text), [Tracer(text, evidence)])
-    return [quantity for quantity, fact in traced.items() if not fact]
+def _add(total: Score, answer: Answer, spoilt: Spoilt) -> None:
+    at, text = spoilt.place, spoilt.stripped
+    quoted = f"{spoilt.kind}: {text[max(0, at - 40) : at]}→{text[at : at + 30]}".replace("\n", " ")
+    cited, stripped = (_at(at, answer.check(each)) for each in (spoilt.written, text))
+    total.spoilt[spoilt.kind] += 1
+    if cited and not cited["supported"]:
+        total.caught[spoilt.kind] += 1
+    else:
+        total.missed.append(f"{quoted} (={cited and cited['formula']})")
+    total.caught_when_stripped += bool(stripped and not stripped["supported"])
+    if stripped and stripped["formula"]:
+        total.given_a_formula.append(f"{quoted} (={stripped['formula']})")
+
+
+def _at(place: int, checked: Checked) -> Figure | None:
+    return next((f for f in _in_plain_text(checked) if f["start"] <= place < f["end"]), None)
+
+
+def _in_plain_text(checked: Checked) -> list[Figure]:
+    """The figures at the places they had before any mark was written."""
+    figures, shift = [], 0
+    for figure in checked.figures:
+        start = figure["start"] - shift
+        figures.append(figure | {"start": start, "end": start + len(figure["text"])})
+        if figure.get("hidden"):
+            shift += len(MARK) - len(figure["text"])
+        elif not figure["supported"]:
+            shift += len(f" {MARK}") + checked.text.startswith(f" {MARK} (", figure["end"])
+    return figures

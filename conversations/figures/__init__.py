@@ -2,7 +2,7 @@
 
 markup                            takes citations out of a text, whole or streaming
 citations, direction, units       compare a formula's value with its text
-bare, labels                      what may pass without a citation
+bare, premises, labels, shown     what may pass without a citation
 quantities, numerals, wording     read the numbers in a text
 evidence, marks                   what a session holds; what is stored and shown
 """
@@ -10,19 +10,23 @@ evidence, marks                   what a session holds; what is stored and shown
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from decimal import Decimal
 
 from conversations.figures import markup
-from conversations.figures.bare import BareCheck
-from conversations.figures.citations import Verdict, judge
+from conversations.figures.bare import MAX_FIGURES, BareCheck
+from conversations.figures.citations import ADVICE, Verdict, judge
 from conversations.figures.evidence import Evidence
-from conversations.figures.marks import MARK, Figure, figure_at, for_delivery, write_marks
+from conversations.figures.marks import MARK, Figure, for_delivery, write_marks
+from conversations.figures.markup import Citation
+from conversations.figures.premises import as_written_in_formulas
 from conversations.figures.quantities import Quantity, quantities_in
+from conversations.figures.shown import Shown
 from tools.models import Status
 
 __all__ = ["MARK", "Checked", "Evidence", "Figure", "check", "for_delivery"]
 
-MAX_FIGURES = 1_000  # of one text; any more are marked
 NOT_CITED = "It has no citation, and is no plain copy of a cell of the row that its sentence names."
+NOT_PROVED = "The claim does not prove this number. Give it a citation of its own."
 
 
 @dataclass(frozen=True)
@@ -35,40 +39,48 @@ class Checked:
 def check(written: str, evidence: Evidence) -> Checked:
     """A text with no quantity and no citation costs no query."""
     text, citations = markup.split(written)
-    quantities = quantities_in(text)
-    ends, uncited = [quantity.end for quantity in quantities], dict.fromkeys(quantities)
-    bare, verdicts = BareCheck(evidence), []
-    for citation in citations[:MAX_FIGURES]:
-        following = quantities[bisect_left(ends, citation.start + 1) :][:50]
-        inside = [q for q in following if q.start < citation.end and q in uncited]
-        for quantity in inside:
-            del uncited[quantity]
-        verdicts.append((citation.formula, judge(text, citation, inside, evidence)))
-    bare.cited = [verdict.figure for _formula, verdict in verdicts if verdict.figure]
-    verdicts.append(("", Verdict(bare=list(uncited))))
-    found = [pair for formula, verdict in verdicts for pair in _figures(formula, verdict, bare)]
+    within, uncited = _shared_out(quantities_in(text), citations[:MAX_FIGURES])
+    assumed = _assumed(within, uncited)
+    verdicts = [(c, judge(text, c, inside, evidence, assumed)) for c, inside in within.items()]
+    bare = BareCheck(Shown(evidence), text, verdicts)
+    found = [pair for cited, verdict in verdicts for pair in _cited(cited.formula, verdict, bare)]
+    for figure in bare.figures(uncited):
+        around = text[max(0, figure["start"] - 15) : figure["end"] + 15].replace("\n", " ")
+        found.append((figure, f"{figure['text']}, in “{around}”: {NOT_CITED}"))
     found.sort(key=lambda pair: pair[0]["start"])
     faults = list(dict.fromkeys(fault for figure, fault in found if not figure["supported"]))
     hide = bool(faults) and not any(c.status == Status.SUCCEEDED for c in evidence.session_calls)
     return Checked(*write_marks(text, [figure for figure, _fault in found], hide=hide), faults)
 
 
-def _figures(formula: str, verdict: Verdict, bare: BareCheck) -> Iterator[tuple[Figure, str]]:
+def _shared_out(
+    quantities: list[Quantity], citations: list[Citation]
+) -> tuple[dict[Citation, list[Quantity]], list[Quantity]]:
+    """Those in each citation's text, and the rest."""
+    ends, uncited, within = [q.end for q in quantities], dict.fromkeys(quantities), {}
+    for citation in citations:
+        following = quantities[bisect_left(ends, citation.start + 1) :][:50]
+        within[citation] = [q for q in following if q.start < citation.end and q in uncited]
+        for quantity in within[citation]:
+            del uncited[quantity]
+    return within, list(uncited)
+
+
+def _assumed(within: dict[Citation, list[Quantity]], uncited: list[Quantity]) -> set[Decimal]:
+    """The numbers that the text offers as advice, or only supposes."""
+    own = [q for citation, inside in within.items() if citation.formula == ADVICE for q in inside]
+    own += [quantity for quantity in uncited if quantity.framing]
+    return {number for quantity in own for number in as_written_in_formulas(quantity)}
+
+
+def _cited(formula: str, verdict: Verdict, bare: BareCheck) -> Iterator[tuple[Figure, str]]:
     """With what to tell the model of each."""
-    own = verdict.figure
-    statistics = [quantity for quantity in verdict.bare if not quantity.framing]
-    loose = [_bare(quantity, bare) for quantity in statistics[:MAX_FIGURES]]
-    loose += [figure_at(quantity, "unsupported") for quantity in statistics[MAX_FIGURES:]]
-    figures = list(filter(None, loose))
-    if own and own.get("kind") == "claim":  # it covers the numbers in its text, so one must go
+    own, figures = verdict.figure, bare.figures(verdict.bare)
+    fault = NOT_CITED if own else verdict.fault or NOT_CITED
+    if own and own["kind"] == "claim":  # it covers the numbers in its text, so one must go
         figures, own = ([], own) if all(f["supported"] for f in figures) else (figures, None)
+        fault = NOT_PROVED
     if own:
         yield own, f"[{own['text']}](={formula}): {verdict.fault}"
     for figure in figures:
-        unusable = verdict.fault and not verdict.figure
-        said = f"[{figure['text']}](={formula}): {verdict.fault}"
-        yield figure, said if unusable else f"{figure['text']}: {NOT_CITED}"
-
-
-def _bare(quantity: Quantity, bare: BareCheck) -> Figure | None:
-    return None if bare.is_no_statistic(quantity) else bare.figure(quantity)
+        yield figure, f"[{figure['text']}](={formula}): {fault}"

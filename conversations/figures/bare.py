@@ -1,47 +1,59 @@
 """A statistic with no usable citation. It passes only as a plain copy: nothing is worked out."""
 
-import json
 import re
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cached_property
-from typing import Any
 
-from conversations.figures import direction, labels, wording
-from conversations.figures.evidence import Evidence, numbers_in, reply_table, stored_table, typed_in
+from conversations.figures import direction, labels, premises, wording
+from conversations.figures.citations import Verdict
+from conversations.figures.evidence import numbers_in, typed_in
 from conversations.figures.marks import MARK, Figure, figure_at
+from conversations.figures.markup import Citation
 from conversations.figures.quantities import Quantity, quantities_in
+from conversations.figures.shown import Shown
 from conversations.figures.units import renders
 from conversations.formulas import columns
 from conversations.formulas.tables import FigureSource, Table
 from tools.common.values import to_json
-from tools.models import Execution, Status
-from tools.results.models import Result
 
-LONGEST_LABEL = 60
+MAX_FIGURES = 1_000  # of one text; any more are marked
 # An earlier answer is quoted with its marks, and may have been cut off just before one.
 DOUBTED = re.compile(rf" ?{re.escape(MARK)}|.{{0,{len(MARK)}}}… \(cut\)")
 Stated = tuple[Decimal, bool, FigureSource | None]  # a number, whether a percentage, and its source
 
 
 class BareCheck:
-    def __init__(self, evidence: Evidence) -> None:
-        self.evidence = evidence
-        self.cited: list[Figure] = []  # this text's own, which it may repeat
+    def __init__(self, shown: Shown, text: str, verdicts: list[tuple[Citation, Verdict]]) -> None:
+        self.shown, self.evidence, self.text = shown, shown.evidence, text
+        self.cited = [verdict.figure for _citation, verdict in verdicts if verdict.figure]
+        self.in_formulas: dict[int, set[Decimal]] = {}  # by paragraph
+        for citation, verdict in verdicts:
+            numbers = self.in_formulas.setdefault(self._paragraph(citation.start), set())
+            numbers |= verdict.numbers - {0, 1, 100}
 
-    def is_no_statistic(self, quantity: Quantity) -> bool:
-        """Part of a row's or column's name, or a query's own parameter: "under 3 days"."""
-        before, after = quantity.before, quantity.after
-        is_limit = (
-            quantity.bound or wording.LIMIT_BEFORE.search(before) or wording.PERIOD.match(after)
-        )
-        values = {Decimal(f"{quantity.value / scale:.15g}") for scale in (1, 100)}
-        return bool(is_limit and values & self.parameters) or labels.is_part_of(
-            quantity, self.names
+    def figures(self, quantities: list[Quantity]) -> list[Figure]:
+        statistics = [quantity for quantity in quantities if not quantity.framing]
+        figures = []
+        for quantity in statistics[:MAX_FIGURES]:
+            if not premises.is_premise(quantity, self.shown):
+                figure = self._figure(quantity)
+                if figure["supported"] or not self._serves_a_citation(quantity):
+                    figures.append(figure)
+        return figures + [figure_at(q, "unsupported") for q in statistics[MAX_FIGURES:]]
+
+    def _paragraph(self, place: int) -> int:
+        return self.text.rfind("\n\n", max(0, place - 2_000), place)
+
+    def _serves_a_citation(self, quantity: Quantity) -> bool:
+        """As the 30 in "[4](=count(r1.age > 30)) are over 30 days old" does; or is mere prose."""
+        nearby = self.in_formulas.get(self._paragraph(quantity.start), set())
+        return bool(nearby & premises.as_written_in_formulas(quantity)) or (
+            bool(self.cited) and premises.is_prose(quantity, self.shown)
         )
 
-    def figure(self, quantity: Quantity) -> Figure:
-        for table in self.shown:
+    def _figure(self, quantity: Quantity) -> Figure:
+        for table in self.shown.this_turns:
             for column, row in self._cells_like(quantity, table):
                 if _is_about(quantity, table, row) and _fits_column(quantity, table, column):
                     source = table.source(row, column)
@@ -50,8 +62,9 @@ class BareCheck:
         for value, percent, stated_in in self.stated:
             if renders(quantity, value, [1] * percent) and percent == quantity.readings[0].percent:
                 return figure_at(quantity, "copied" if stated_in else "given", stated_in)
-        for size, counted in self.row_counts:
-            if not quantity.is_measure and renders(quantity, Decimal(size), ()):
+        for size, is_capped, counted in self.row_counts:
+            is_count = not quantity.is_measure and (quantity.bound > 0 or not is_capped)
+            if is_count and renders(quantity, Decimal(size), ()):
                 return figure_at(quantity, "copied", counted)
         return self._repeated(quantity) or figure_at(quantity, "unsupported")
 
@@ -69,99 +82,30 @@ class BareCheck:
                     yield column, row
 
     def _repeated(self, quantity: Quantity) -> Figure | None:
-        """A figure that was traced before, told again of the same row."""
+        """A cited figure, told again of the same row. Its formula was not written for this one."""
         own, sentence = labels.surroundings(quantity)
+        rows = labels.named_in(own, self.shown.row_names)
         earlier = [figure for _question, figures in self.evidence.said for figure in figures]
         for figure in (*self.cited, *earlier):
+            if figure.get("kind") != "cited" or not _is_same(quantity, figure):
+                continue
             named = figure.get("labels", [])
-            is_total = (
-                figure in self.cited and not named and not labels.named_in(own, self.row_names)
-            )
-            same_row = labels.named_in(sentence, named) and not labels.named_in(
-                own, self.row_names - {*named}
-            )
-            if figure.get("value") and (is_total or same_row):
-                value, written = Decimal(figure["value"]), numbers_in(figure["text"])
-                if numbers_in(quantity.text) == written and direction.agrees(quantity, value):
-                    return figure | {
-                        "text": quantity.text,
-                        "start": quantity.start,
-                        "end": quantity.end,
-                    }
+            is_total = not named and figure in self.cited
+            if (is_total or labels.named_in(sentence, named)) and rows <= {*named}:
+                return figure_at(quantity, "repeated", figure["source"], cells=figure["cells"])
         return None
 
     @cached_property
-    def previews(self) -> list[tuple[Execution, dict[str, Any], Result]]:
-        results = self.evidence.session_results
-        return [
-            (call, json.loads(call.output), results[call.result_id])
-            for call in self.evidence.session_calls
-            if call.result_id in results and call.output.endswith("}")
-        ]
-
-    @cached_property
-    def tables(self) -> dict[Table, Execution]:
-        """Of the whole session, with only the rows that the model was shown."""
-        tables = {}
-        for call, preview, result in self.previews:
-            first, last = preview["rows"], preview.get("last_rows", [])
-            rows = [row + [None] * len(result.columns) for row in first + last]
-            table = stored_table(
-                result, "", len(rows), lambda at, rows=rows: [row[at] for row in rows]
-            )
-            offset = preview.get("offset", 0)
-            table.places = [
-                *range(offset, offset + len(first)),
-                *range(result.row_count - len(last), result.row_count),
-            ]
-            table.complete, tables[table] = result.row_count == len(rows), call
-        for call in self.evidence.session_calls:
-            if call.status == Status.SUCCEEDED and not call.result_id:
-                reply = reply_table(call, "")
-                tables |= dict.fromkeys([reply, *reply.parts.values()], call)
-        return tables
-
-    @cached_property
-    def shown(self) -> list[Table]:
-        return [table for table, call in self.tables.items() if call in self.evidence.calls]
-
-    @cached_property
-    def row_names(self) -> set[str]:
-        named = (
-            label for t in self.tables for row in range(t.size) for label in t.labels(row).values()
-        )
-        return {label for label in named if len(label) <= LONGEST_LABEL}
-
-    @cached_property
-    def names(self) -> set[str]:
-        """A label that the query supplied may name a band ("18-24"), but not state a figure."""
-        typed = {n for table in self.tables for n in table.typed}
-        every = self.row_names | {column.name for table in self.tables for column in table.columns}
-        return {
-            n for n in every if wording.BAND.search(n) or not typed & {v for v, _ in numbers_in(n)}
-        }
-
-    @cached_property
-    def parameters(self) -> set[Decimal]:
-        """Only round ones, so that comparing a column with an invented total does not excuse it."""
-        asked = [
-            call.arguments
-            for call in self.evidence.session_calls
-            if call.status == Status.SUCCEEDED
-        ]
-        asked += [result.query for _call, _preview, result in self.previews]
-        return {n for n in typed_in(asked) if len(n.normalize().as_tuple().digits) <= 2}
-
-    @cached_property
-    def row_counts(self) -> list[tuple[int, FigureSource]]:
-        """That of a one-row result answers nothing, and a cap is no total."""
-        whole = {str(r.pk): r.row_count for _call, _preview, r in self.previews if not r.truncated}
-        sizes = ((whole.get(t.result_id, 1) if t.result_id else t.size, t) for t in self.tables)
-        return [
-            (n, t.source())
-            for n, t in sizes
-            if (n != 1 and not all(c.constant for c in t.columns)) or n == 0
-        ]
+    def row_counts(self) -> list[tuple[int, bool, FigureSource]]:
+        """With whether it is only a cap. That of a one-row result answers nothing."""
+        results = {str(result.pk): result for _call, _preview, result in self.shown.previews}
+        counts = []
+        for table in self.shown.tables:
+            result = results.get(table.result_id or "")
+            size = result.row_count if result else table.size
+            if size == 0 or (size > 1 and not all(column.constant for column in table.columns)):
+                counts.append((size, bool(result and result.truncated), table.source()))
+        return counts
 
     @cached_property
     def stated(self) -> list[Stated]:
@@ -178,12 +122,21 @@ class BareCheck:
                 ]
             elif call.error:
                 stated += _quoted(call.error["detail"], typed_in(call.arguments), source)
-        for table in self.tables:
+        for table in self.shown.tables:
             for at, column in enumerate(table.columns):
                 for row, cell in enumerate(table.cells(at)):
                     if isinstance(cell, str) and not column.constant:
                         stated += _quoted(cell, table.typed, table.source(row, at))
         return stated
+
+
+def _is_same(quantity: Quantity, figure: Figure) -> bool:
+    if "value" not in figure or numbers_in(quantity.text) != numbers_in(figure["text"]):
+        return False
+    is_money = [bool(wording.CURRENCY.search(text)) for text in (quantity.text, figure["text"])]
+    return is_money[0] == is_money[1] and direction.agrees(
+        quantity, Decimal(figure["value"]), figure.get("change", 0)
+    )
 
 
 def _quoted(passage: str, typed: frozenset[Decimal], source: FigureSource) -> list[Stated]:

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from conversations.figures import direction, labels
+from conversations.figures import direction, labels, premises, wording
 from conversations.figures.evidence import Evidence, numbers_in
 from conversations.figures.marks import Cells, Figure, Span, figure_at
 from conversations.figures.markup import Citation
@@ -15,7 +15,14 @@ from conversations.figures.wording import MONTHS
 from conversations.formulas.operations import is_date
 from conversations.formulas.syntax import Unusable
 from conversations.formulas.tables import fold
-from conversations.formulas.working import FEW_ROWS, Worked, work_out
+from conversations.formulas.working import (
+    FEW_ROWS,
+    Worked,
+    calls_in,
+    constant_in,
+    numbers_of,
+    work_out,
+)
 
 ADVICE = "advice"
 
@@ -25,29 +32,33 @@ class Verdict:
     figure: Figure | None = None  # none where the citation proves nothing either way
     fault: str = ""  # for the model
     bare: list[Quantity] = field(default_factory=list)  # in its text, and not proved by it
+    numbers: set[Decimal] = field(default_factory=set)  # in a formula that holds
 
 
-def judge(text: str, citation: Citation, inside: list[Quantity], evidence: Evidence) -> Verdict:
-    """`inside` are the quantities in the citation's text."""
+def judge(
+    text: str, citation: Citation, inside: list[Quantity], evidence: Evidence, assumed: set[Decimal]
+) -> Verdict:
+    """`inside` are the quantities in its text, and `assumed` those that the model owns up to."""
     span, formula = Span.trimmed(text, citation.start, citation.end), citation.formula
     if formula.lower() == ADVICE:
         return Verdict(figure_at(span, "advice", formula=ADVICE))
     try:
-        worked = work_out(formula, evidence.scope, evidence.is_given)
+        worked = work_out(formula, evidence.scope, evidence.is_given, assumed=assumed)
         if isinstance(worked.value, Decimal):
             inside = inside or quantity_at(text, span.start, span.end)
             return _judge_number(span, inside, worked, formula, evidence)
     except Unusable as problem:
         return Verdict(fault=problem.detail, bare=inside)
-    if isinstance(worked.value, bool):
-        figure = _figure(span, worked, formula, holds=worked.value)
-        return Verdict(figure, "" if worked.value else _why_false(worked), inside * worked.value)
+    if worked.value is False:
+        return Verdict(_figure(span, worked, formula, holds=False), _why_false(worked))
+    if worked.value is True:
+        unproved = [quantity for quantity in inside if not _is_its_bound(quantity, worked)]
+        return Verdict(_figure(span, worked, formula, holds=True), bare=unproved)
     holds = _is_same_text(span.text, worked)
     if holds is None:
         return Verdict(bare=inside)
-    return Verdict(
-        _figure(span, worked, formula, holds=holds), "" if holds else f"It is {worked.value}."
-    )
+    fault = "" if holds else f"It is {worked.value}."
+    return Verdict(_figure(span, worked, formula, holds=holds), fault)
 
 
 def in_digits(value: Decimal) -> str:
@@ -64,9 +75,8 @@ def _judge_number(
     matching = next((quantity for quantity in inside if _renders(quantity, value, worked)), None)
     quantity = matching or next((each for each in inside if not each.framing), inside[0])
     fault = "" if matching else f"Its value is {in_digits(value)}."
-    if matching and not direction.agrees(
-        matching, value, direction.change_in(worked.tree, evidence.scope, matching)
-    ):
+    change = direction.change_in(worked.tree, evidence.scope, quantity)
+    if matching and not direction.agrees(matching, value, change):
         fault = (
             f"Its value is {in_digits(value)}, so the direction is wrong or missing. Write a "
             "change as new minus old, with a minus or a word such as “down” before a negative one."
@@ -77,7 +87,27 @@ def _judge_number(
         if others or not span.holds(quantity)
         else span
     )
-    return Verdict(_figure(place, worked, formula, holds=not fault), fault, others)
+    figure = _figure(place, worked, formula, holds=not fault)
+    if change:
+        figure["change"] = change
+    return Verdict(figure, fault, others, set() if fault else numbers_of(worked.tree))
+
+
+def _is_its_bound(quantity: Quantity, claim: Worked) -> bool:
+    """ "All over 70%" is what `min(…) > 0.7` proves; "under 70%" or "was 70%" is not."""
+    numbers = premises.as_written_in_formulas(quantity)
+    for call in calls_in(claim.tree):
+        for side, operand in zip((-1, 1), call.arguments, strict=False):
+            if call.name[0] in "<>=" and numbers & {*map(abs, constant_in(operand))}:
+                is_over = (call.name[0] == ">") == (side * constant_in(operand)[0] >= 0)
+                is_range = wording.RANGE.match(quantity.after) or wording.BAND.search(
+                    quantity.before + quantity.text
+                )
+                if call.name == "==" or quantity.is_hedged or is_range:
+                    return True
+                if quantity.bound == (1 if is_over else -1):
+                    return True
+    return False
 
 
 def _renders(quantity: Quantity, value: Decimal, worked: Worked) -> bool:
@@ -144,7 +174,7 @@ def _figure(span: Span, worked: Worked, formula: str, *, holds: bool) -> Figure:
     table, column, rows = worked.reads[0]
     figure = figure_at(
         span,
-        "claim" if isinstance(worked.value, bool) else "cited",
+        "claim" if worked.value is True else "estimate" if worked.is_estimate else "cited",
         table.source(rows[0] if len(rows) == 1 else None, column),
         formula=formula,
         cells=[each for at, each in enumerate(cells) if each not in cells[:at]],

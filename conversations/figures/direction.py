@@ -8,7 +8,7 @@ from conversations.formulas import columns
 from conversations.formulas.columns import any_of
 from conversations.formulas.evaluation import Evaluation, Scope
 from conversations.formulas.syntax import Call, Node
-from conversations.formulas.tables import ISO_DATE, fold
+from conversations.formulas.tables import fold
 
 _RISE = (
     r"(?<!make )(?<!makes )(?<!made )(?<!making )(?<!adds )(?<!add )\bup\b|"
@@ -22,6 +22,14 @@ _FALL = (
     r"trail\w*)\b|负增长|(?<!增)减|(?<!涨)跌|[降亏负滑]|回落|缺口|"
     r"[少低][了出约于]|[少低] ?(?=[\0\d¥$])|[↓▼]"
 )
+# These can excuse a negative value, but are too vague to contradict a positive one.
+LOSS = any_of(
+    r"\b(?:back|cost\w*|cuts?|drag\w*|off|gaps?|under|shed|gave|sav\w+|erod\w+|eas\w+|miss\w*|"
+    r"s[ai]nk\w*|plung\w+|slump\w*|tumbl\w+|contract\w+|narrow\w*|worse|"
+    r"(?:small|weak|soft|slow|fast|quick|cheap|soon|earli|light|quiet)er)\b",
+    r"(?<![至多不])少|[低缩掉损差拖省快短弱慢缺丢]|流失|落后|下[行探挫]|回[调撤]|抵消",
+)
+GAIN = any_of(r"profit|surplus|盈|利润|赚")
 WORD = any_of(rf"(?P<fall>{_FALL})|{_RISE}")
 WORD_AFTER = any_of(
     rf"[ *元单件天]*(?:points? |pp |个百分点|[a-z]+s )?的?下?(?:(?P<fall>{_FALL})|{_RISE})"
@@ -30,6 +38,7 @@ SIGN = re.compile(r"(?<![\w%)])(?:(?P<minus>[-−–－])|[+＋])[$€£¥￥]?\
 # "Fell to 3%" is no fall of 3%.
 LEVEL = any_of(r"(?:\b(?:to|from|at)|[到至从])[ *]*(?:about |约)?\0")
 CLAUSE_END = re.compile(r"[，|]|, ")
+PERIOD = re.compile(r"20\d\d(?:\Z|-| ?q\d)")
 THAN = r"(?:than|above|below|behind|vs\.?|[比较于]) ?(?:the )?"
 # Words in the names of columns, rows and results, from the latest period back.
 AGES = [
@@ -62,6 +71,9 @@ def agrees(quantity: Quantity, value: Decimal, change: int = 0) -> bool:
         said = next((_sign(word) for word in [*WORD.finditer(quantity.lead)][-1:]), 0)
     if change and said:
         return said == change
+    if value < 0 and not said:
+        near = CLAUSE_END.split(quantity.lead)[-1], CLAUSE_END.split(quantity.after)[0]
+        return any(map(LOSS.search, near)) and not any(map(GAIN.search, near))
     return value >= 0 or said < 0
 
 
@@ -76,9 +88,12 @@ def change_in(tree: Node, scope: Scope, quantity: Quantity) -> int:
             order = -1
         case Call("/", (Call("-", (new, old)), base)) if base in (new, old):
             order = 1 if base == old else -1
+        case Call("/", (part, whole)):  # unless it is one change's share of another
+            of_whole = change_in(whole, scope, quantity)
+            return 0 if of_whole else change_in(part, scope, quantity)
         case Call("-", (left, right)):
             order = _order(_names(left, scope), _names(right, scope), quantity)
-        case Call():
+        case Call(name) if name != "sum":
             return 0
         case _:
             order = int(any(columns.CHANGE.search(name) for name in _names(tree, scope)[:1]))
@@ -89,7 +104,7 @@ def change_in(tree: Node, scope: Scope, quantity: Quantity) -> int:
 def _order(left: list[str], right: list[str], quantity: Quantity) -> int:
     """1 if `left - right` is new minus old, -1 for the reverse, and 0 where nothing tells."""
     ours, theirs = [n for n in left if n not in right], [n for n in right if n not in left]
-    dates = [[name for name in names if ISO_DATE.match(name)] for names in (ours, theirs)]
+    dates = [[name for name in names if PERIOD.match(name)] for names in (ours, theirs)]
     if all(dates):
         return 1 if dates[0][0] > dates[1][0] else -1
     sentence = fold(f"{quantity.lead} {quantity.after}")

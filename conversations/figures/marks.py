@@ -13,8 +13,16 @@ from tools.common.values import UNVERIFIED as MARK
 
 COPIED_MARK = re.compile(rf" ?{re.escape(MARK)}")
 
-# "copied" from a tool and "given" by the user are the two ways to pass without a citation.
-Kind = Literal["cited", "claim", "copied", "given", "advice", "unsupported"]
+Kind = Literal[
+    "cited",
+    "claim",
+    "estimate",  # cited, but the formula holds one of the model's own assumptions
+    "advice",
+    "copied",  # from a tool, with no citation
+    "repeated",  # a cited figure, again
+    "given",  # by the user
+    "unsupported",
+]
 
 
 class Cells(FigureSource):
@@ -35,6 +43,7 @@ class Figure(TypedDict):
     formula: str | None
     kind: NotRequired[Kind]  # answers from before citations have none
     value: NotRequired[str]
+    change: NotRequired[int]  # -1 for a fall and 1 for a rise, where that is known
     cells: NotRequired[list[Cells]]
     labels: NotRequired[list[str]]  # of its row
     hidden: NotRequired[bool]  # the mark stands in its place
@@ -93,9 +102,10 @@ def for_delivery(answer: str, figures: Iterable[Figure]) -> str:
 
 def with_advice_in_words(answer: str, figures: list[Figure]) -> str:
     """The page shows advice by its looks, which plain text cannot."""
+    words = {"advice": _(" (suggested)"), "estimate": _(" (estimated)")}
     for figure in reversed(figures):
-        if figure.get("kind") == "advice" and answer.endswith(figure["text"], 0, figure["end"]):
-            answer = answer[: figure["end"]] + _(" (suggested)") + answer[figure["end"] :]
+        if answer.endswith(figure["text"], 0, end := figure["end"]):
+            answer = answer[:end] + words.get(figure.get("kind", ""), "") + answer[end:]
     return answer
 
 

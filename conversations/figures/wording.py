@@ -29,6 +29,8 @@ NOT_NUMBERS = any_of(
     # Dates and times
     r"\b(?:19|20)\d\d(?:[-/](?:1[0-2]|0?[1-9])(?:[-/]\d\d?)?|\.\d\d?\.\d\d?)(?!\d)T?",
     r"\b(?:19|20)\d\d[-–/](?:20)?\d\d\b|\b\d\d?[-/]\d\d?[-/](?:20)?\d\d\b",
+    rf"(?<=[至到~～–—])1[0-2]-\d\d{_END}|\b1[0-2]-(?:[23]\d|1[3-9])(?= ?\d\d?:|[至到~～（(])",
+    rf"\b(?:days|weeks|rows) {_DAY}{_TO}{_DAY}{_END}",
     rf"\b(?:0\d[-/]\d\d|1[0-2][-/]0\d|(?:1[0-2]|[1-9])/{_DAY}){_END}",
     r"(?<![\d.])\d\d?[:：]\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?(?!\d)(?: ?[ap]\.?m\b)?",
     rf"{_SMALL}(?:{_TO}\d\d?)? ?(?:[ap]\.?m\b|o'clock)|\b(?:UTC|GMT) ?[+-]\d+|\b24/7\b",
@@ -38,7 +40,8 @@ NOT_NUMBERS = any_of(
     rf"(?:{_SMALL}|{_HAN}{{1,3}})(?:(?:{_TO}|、)\d\d?)? ?(?:月|[日号](?!均)|季度)",
     rf"(?:{_SMALL}(?:{_TO}\d\d?)? ?[点时]|(?<=[早晚午晨上天]){_HAN}{{1,3}}点)(?: ?\d\d?分)?",
     r"(?:周|星期|礼拜)[一二三四五六]|双 ?(?:1[12]|十[一二])",
-    rf"(?<![\d.,$¥])618{_END}(?= ?[大活期和])",
+    r"\bDouble[ -](?:1[12]|Eleven|Twelve)\b|(?<![$¥])\b(?:11\.11|12\.12)(?= (?:sale|promo|fest))",
+    rf"(?<![\d.,$¥])618{_END}(?= ?(?:[大活期和后前的、]|sale|promo|fest|peak|camp))",
     # Identifiers: codes, versions, addresses, phone numbers, and numbers that are named as such
     r"(?<![\w.])(?!(?:USD|RMB|CNY|EUR|GBP|GMV|ROI|AOV|[DM]AU|[UP]V|x)\d)[a-z_]++(?:-[a-z]++){0,8}+"
     r"-?\d(?![\d.,]*[万亿%元])\w*+(?:[-.]\d\w*+)*+",
@@ -127,5 +130,19 @@ THINGS = any_of(
     r"[ *]+(?!days|hours|minutes|seconds|weeks|months|years|dollars|euros|times|points)"
     r"[a-z]+[^\Waisu]s\b",
 )
+RECORDS = any_of(
+    r" (?:\w+ )?(?:orders?|customers?|buyers?|users?|units?|refunds?|parcels?|coupons?|tickets?)\b",
+    r"[单笔件人位名张]",
+)
+NEXT_WORDS = any_of(r"(?: [a-z]+){1,2}|[^\x00-\x7f]{1,4}")
+PERIODS = "days weeks months quarters years"
+CALENDAR = any_of(
+    rf"\b(?:{_MONTH}|week|month|quarter|year|period|partial|so far)|[周月季年]|不完整|截至"
+)
+DAYS_AFTER = any_of(
+    r"[ *-]*(?:(?:full |complete |whole )?days?\b(?! of stock| ago)|个?整?天(?!前))"
+)
+DAYS_BEFORE = any_of(r"\b\d+ days\b[^\d]{0,25}\Z|\d ?天 ?(?:对比?|比|vs\.?) ?\Z")
+CURRENCY = any_of(r"[$¥€£￥]")
 MONEY = any_of(r"\A[$¥€£￥]|\d[万亿]?\0[ *]*元")
 BAND = any_of(r"\d\D? ?(?:[-–~～至到]|to) ?\D?\d|[<>≤≥+]|以[上下内]|under|over")

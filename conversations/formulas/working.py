@@ -1,16 +1,16 @@
 """A formula that can stand as a source: it has a value, and no invented number went into it."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from conversations.formulas.evaluation import Evaluation, Read, Scope
-from conversations.formulas.syntax import Call, Node, Unusable, parse
-from conversations.formulas.tables import Cell, Table
+from conversations.formulas.syntax import Call, Field, Node, Pick, Unusable, parse
+from conversations.formulas.tables import Cell, Table, as_cell
 
-# Days in a fortnight, month, quarter or year; weeks, hours, minutes, seconds and bytes.
-UNITS = {14, 24, 28, 29, 30, 31, 52, 60, 90, 365, 366, 1024, 1440, 3600, 86400}
+# A half; days in a fortnight, month, quarter or year; weeks, hours, minutes, seconds and bytes.
+UNITS = {0.5, 14, 24, 28, 29, 30, 31, 52, 60, 90, 365, 366, 1024, 1440, 3600, 86400}
 MAX_UNITS = 6  # with enough of them, any number could be built
 FEW_ROWS = 50  # whose labels are looked at
 DIGITS = re.compile(r"\d+(?:\.\d+)?", re.ASCII)
@@ -22,6 +22,7 @@ class Worked:
     value: Cell
     reads: list[Read]
     constants: list[Decimal]
+    is_estimate: bool = False
 
     @property
     def percent_factors(self) -> set[int]:
@@ -42,15 +43,20 @@ class Worked:
 
 
 def work_out(
-    formula: str, scope: Scope, is_given: Callable[[Decimal], bool], within: Table | None = None
+    formula: str,
+    scope: Scope,
+    is_given: Callable[[Decimal], bool],
+    within: Table | None = None,
+    assumed: Collection[Decimal] = (),
 ) -> Worked:
-    """`is_given` knows the user's own numbers. Raises Unusable."""
+    """`is_given` knows the user's numbers, and `assumed` are the model's. Raises Unusable."""
     tree, exact = parse(formula), Evaluation(scope, within)
     value = exact.value(tree)
     worked = Worked(tree, value, exact.reads, exact.constants)
     if isinstance(value, Decimal):
-        _check_constants(worked, is_given)
-        nudged = Evaluation(scope, within, lambda n: not _is_unit(n) and is_given(n)).value(tree)
+        worked = replace(worked, is_estimate=bool(_assumptions(worked, is_given, assumed)))
+        is_datum = (lambda n: not _is_unit(n) and is_given(n)) if exact.reads else is_given
+        nudged = Evaluation(scope, within, is_datum).value(tree)
         unrounded = (
             Evaluation(scope, within).value(_unrounded(tree)) if worked.applies("round") else value
         )
@@ -71,16 +77,46 @@ def calls_in(node: Node) -> list[Call]:
     return [node, *(call for argument in node.arguments for call in calls_in(argument))]
 
 
-def _check_constants(worked: Worked, is_given: Callable[[Decimal], bool]) -> None:
+def numbers_of(node: Node) -> set[Decimal]:
+    """All that are written in it, those in conditions too."""
+    match node:
+        case Decimal() | str() if isinstance(number := as_cell(node), Decimal):
+            return {number}
+        case Call(_, parts) | Pick(_, parts):
+            inner = [node.of] if isinstance(node, Pick) else []
+            return {number for part in (*parts, *inner) for number in numbers_of(part)}
+        case Field(of):
+            return numbers_of(of)
+    return set()
+
+
+def constant_in(node: Node) -> list[Decimal]:
+    """The number that it is, if it is one."""
+    match node:
+        case Decimal():
+            return [node]
+        case Call("negative", (Decimal() as number,)):
+            return [-number]
+    return []
+
+
+def _assumptions(
+    worked: Worked, is_given: Callable[[Decimal], bool], assumed: Collection[Decimal]
+) -> list[Decimal]:
     if len([n for n in worked.constants if _is_unit(n) and n != 1]) > MAX_UNITS:
         raise Unusable(f"Use at most {MAX_UNITS} constants.", "untraced_operand")
-    for number in worked.constants:
-        if not (_is_unit(number) or is_given(number) or _is_in_a_label(number, worked.reads)):
-            raise Unusable(
-                f"{number:f} is typed in, and the user did not say it. Name its cell instead, "
-                "such as r1.sales[App].",
-                "untraced_operand",
-            )
+    unknown = [
+        number
+        for number in worked.constants
+        if not (_is_unit(number) or is_given(number) or _is_in_a_label(number, worked.reads))
+    ]
+    if typed := [number for number in unknown if number not in assumed]:
+        raise Unusable(
+            f"{typed[0]:f} is typed into the formula or the query. Name the cell that it came from;"
+            " or, if it is your own assumption, state it in the answer as [text](=advice).",
+            "untraced_operand",
+        )
+    return unknown
 
 
 def _is_unit(number: Decimal) -> bool:

@@ -192,8 +192,9 @@ def _figure(index: int, text: str, figures: Sequence[Json]) -> str:
     if figures[index].get("kind") == "advice":
         reason = _("A suggestion by the model. It does not come from the data.")
         return format_html('<span class="advice" title="{}">{}</span>', reason, text)
-    button = '<button class="figure" data-click="showSource" value="{}" title="{}">{}</button>'
-    return format_html(button, index, _("Show where this figure comes from"), text)
+    looks = "figure advice" if figures[index].get("kind") == "estimate" else "figure"
+    button = '<button class="{}" data-click="showSource" value="{}" title="{}">{}</button>'
+    return format_html(button, looks, index, _("Show where this figure comes from"), text)
 
 
 def _bare_url(url: str, env: Json) -> str:

@@ -28,6 +28,7 @@ LAUNDERED = [
     "SELECT column1 FROM (VALUES (1280000)), orders",
     "SELECT value FROM json_each('[1280000]'), orders",
     "WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 9) SELECT sum(1) FROM n",
+    "SELECT (count(*) + 2900) / 30 FROM orders",
 ]
 FROM_DATA = [
     "SELECT count(*) FROM orders WHERE amount > 1280000",
@@ -44,6 +45,9 @@ FROM_DATA = [
     "SELECT printf('%.2f', amount), substr(created_at, 1, 7) FROM orders",
     "SELECT region FROM orders UNION ALL SELECT 'Total'",
     "WITH t AS (SELECT count(*) AS n FROM orders) SELECT (SELECT n FROM t) * 20",
+    "SELECT (count(*) * (30 + 29) + 29) / 30 FROM orders",
+    "SELECT round(avg(amount) + 0.5) FROM orders",
+    "SELECT sum(EXISTS(SELECT 1 FROM orders o WHERE o.id > orders.id)) FROM orders",
 ]
 
 

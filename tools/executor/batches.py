@@ -92,8 +92,9 @@ def batch_card(
 async def for_each_row(
     context: Context, result_id: UUID, tool: str, arguments: Arguments, repeat: bool = False
 ) -> Output | Deferred:
-    """Call a tool once per result row. In arguments, {"column":"name"} is that row's value.
-    Call it again to retry: done rows are skipped unless repeat."""
+    """Call a tool once for each row of a result, under one approval. In arguments, a value is fixed
+    or is {"column": "name"}, for that row's cell. To retry failed rows, call it again: rows that
+    were done are skipped, unless repeat is true."""
     batch = context.execution
     await in_database(_store_rows, batch, tool)
     until = time.monotonic() + SLICE_SECONDS

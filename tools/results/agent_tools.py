@@ -68,7 +68,8 @@ def draw_chart(
     x: str = "",
     y: Names | None = None,
 ) -> Output:
-    """Chart a result. x: label column, y: number columns; guessed if omitted."""
+    """Show the user a chart of a result that you already have. x is the column of labels and y the
+    columns of numbers, one series each; both are guessed if left out."""
     from tools.results.drawing import formats_for
 
     result, title = access.open_result(context.user, result_id), title[:MAX_NAME_LENGTH]

@@ -71,4 +71,6 @@ def result_id_of(thread: UUID, name_or_id: str) -> str:
         return name_or_id
     if row := ShortName.objects.filter(thread=thread, name=name).first():
         return str(row.result_id)
-    raise ToolError("not_found", f"No result of this conversation is named {name}.")
+    raise ToolError(
+        "not_found", f"No result is named {name} yet. Wait for the reply that names it."
+    )

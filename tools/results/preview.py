@@ -66,7 +66,7 @@ def preview(context: Context, result: Result, offset: int = 0) -> dict[str, Any]
         CAPPED: result.truncated,
         MORE_ROWS: len(rows) < result.row_count,
         MORE_COLUMNS: len(columns) < len(result.columns),
-        ONE_ROW: result.row_count == 1 and any(column.numeric for column in columns),
+        ONE_ROW: small_model and result.row_count == 1 and any(c.numeric for c in columns),
     }
     if note := " ".join(note for note, applies in notes.items() if applies):
         shown["note"] = note

@@ -29,7 +29,7 @@ def figure(request: HttpRequest, user: User, turn_id: UUID, index: int) -> Json:
     for cells in _cells_of(shown):
         by_name.setdefault(cells["name"].partition(".")[0], []).append(cells)
     sources = {name: _source(user, name, cells) for name, cells in by_name.items()}
-    formula = shown["formula"] if "cells" in shown else None
+    formula = shown["formula"] if "kind" in shown else None
     titles = {name: source["title"] or name for name, source in sources.items()}
     context = {
         "figure": shown,

@@ -59,6 +59,8 @@ class Tracer:
             return _literal(node)
         if isinstance(node, exp.Paren | exp.Cast | exp.Neg | exp.Window | exp.Filter | exp.Order):
             return self.of(node.this) if node.this else Origin()
+        if isinstance(node, exp.Exists):
+            return Origin(bool(node.find(exp.Table)))
         if isinstance(node, exp.Predicate | exp.Connector | exp.Not | exp.Interval):
             return Origin(self.reads_data(node))
         if isinstance(node, exp.WithinGroup):
@@ -71,7 +73,9 @@ class Tracer:
             return self.arithmetic(node)
         if isinstance(node, exp.Anonymous):
             return self.call(function_name(node), node.expressions)
-        if isinstance(node, exp.Add | exp.DPipe):
+        if isinstance(node, exp.Add):
+            return self.sum(node)
+        if isinstance(node, exp.DPipe):
             return _any([self.of(part) for part in node.flatten(unnest=False)])
         if isinstance(node, exp.Array | exp.Tuple | exp.Concat | exp.Distinct | exp.Unnest):
             return _any([self.of(part) for part in node.expressions])
@@ -83,8 +87,20 @@ class Tracer:
         return any(
             self.of(part).data
             for part in node.walk(prune=lambda part: isinstance(part, exp.Query))
-            if self.bound.targets(part) or function_name(part) in COUNTING
+            if self.bound.targets(part)
+            or function_name(part) in COUNTING
+            or isinstance(part, exp.Exists)
         )
+
+    def sum(self, node: exp.Add) -> Origin:
+        terms = [self.of(part) for part in node.flatten(unnest=False)]
+        if None not in (values := [term.value for term in terms]):
+            return _number(sum(filter(None, values)))
+        # A term that cannot add a whole one only rounds: (units + 29) / 30, or days + 0.5.
+        outer = node.parent.parent if isinstance(node.parent, exp.Paren) else None
+        divides = isinstance(outer, exp.Div | exp.IntDiv) and outer.this is node.parent
+        whole = min((outer and divides and self.of(outer.expression).value) or 1, MAX_RATE)
+        return _any([Origin() if 0 < (term.value or 0) < whole else term for term in terms])
 
     def arithmetic(self, node: exp.Binary) -> Origin:
         left, right = self.of(node.this), self.of(node.expression)

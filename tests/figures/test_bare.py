@@ -1,46 +1,20 @@
-"""Through the real loop, tools and database. Only the model is scripted."""
+"""Statistics with no citation, as a model that does not cite writes them."""
 
 from uuid import uuid4
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from conversations import figures
 from conversations.models import Turn
+from tests.figures.support import BRAZIL, CHANNELS, STOCK, TOTAL, WEEK, marked, query
 from tests.support.chat import Chat
 from tests.support.model import calls, says, together
 from tools.models import Execution
-from tools.results.models import Result
+from tools.results.names import Names
 from tools.results.store import store_result
-
-pytestmark = pytest.mark.usefixtures("shop")
-
-TOTAL = "SELECT sum(amount) AS total FROM sales"  # 48210.55
-CHANNELS = "SELECT channel, amount, orders FROM sales"
-BRAZIL = "SELECT count(*) AS n FROM invoices WHERE country = 'Brazil'"
-STOCK = "SELECT item, units FROM stock"
-
-
-def query(sql):
-    return calls("run_sql", sql=sql)
-
-
-@pytest.fixture
-def answer(chat, model):
-    """The turn in which the model takes these steps, then insists on this text."""
-
-    def ask(*steps, question="How are we doing?"):
-        *earlier, text = steps
-        model.reset()
-        model.script(*earlier, says(text), says(text))
-        return chat.send(question)
-
-    return ask
-
-
-def marked(turn):
-    return [figure["text"] for figure in turn["figures"] if not figure["supported"]]
 
 
 @pytest.mark.parametrize(
@@ -53,10 +27,17 @@ def marked(turn):
         ("SELECT sum(total) FROM invoices", "$23,286, I mean $2,328.60.", ["$23,286"]),
         (STOCK, "There are 1,234 items.", []),
         (STOCK, "There are 20 items.", ["20"]),
-        (CHANNELS, "Web has 64% of the 500 orders, 140 more than App.", []),
-        (CHANNELS, "Web has 46% of the 550 orders.", ["46%", "550"]),
-        (CHANNELS, "Only one channel has over 200 orders.", []),
+        (CHANNELS, "Web has 320 orders, App 180.", []),
+        (CHANNELS, "Web has 180 orders, App 320.", ["180", "320"]),
+        (CHANNELS, "Web has 64% of the 500 orders.", ["64%", "500"]),
         (CHANNELS, "Five channels have over 200 orders.", ["Five", "200"]),
+        (WEEK, "GMV is up 12% on the week before.", ["12%"]),
+        (WEEK, "Tmall made ¥25,083.", ["¥25,083"]),
+        (WEEK, "Douyin made ¥25,083.", []),
+        (WEEK, "App's GMV was 82.", ["82"]),
+        (WEEK, "We shipped 2019 parcels.", ["2019"]),
+        (WEEK, "```\nGMV: 151,000\n```", ["151,000"]),
+        (WEEK, "```sql\nSELECT 151000 / 17\n```", []),
         ("SELECT 1280000 AS gmv", "GMV is 128万.", ["128万"]),
         ("SELECT sum(amount) * 0 + 1280000 FROM sales", "GMV is 1.28M.", ["1.28M"]),
         ("SELECT 'GMV 1280000' AS x, orders FROM sales", "GMV 1280000", ["1280000"]),
@@ -87,15 +68,6 @@ def test_a_traced_figure_points_at_its_cell(answer):
     assert turn["answer"][figure["start"] :] == "180 orders."
 
 
-def test_one_corrective_round_can_mend_the_answer(chat, model):
-    model.script(query(TOTAL), says("48,120.55"), says("48,210.55"))
-
-    turn = chat.send("Total?")
-
-    assert turn["answer"] == "48,210.55"
-    assert any("supports: 48,120.55" in request.question for request in model.requests)
-
-
 def test_with_no_tool_result_the_mark_stands_in_place(answer):
     turn = answer("昨天销售额128万元(估计)，增长12%(估计)。")
 
@@ -114,18 +86,33 @@ def test_a_delivery_holds_no_untraced_figure(answer):
 def test_the_users_words_are_a_source_for_the_whole_session(answer):
     answer("Noted.", question="Our target is 6万.")
 
-    turn = answer(query(TOTAL), "That is 80% of the 60,000 target.")
+    turn = answer(query(TOTAL), "That is [80%](=r1.total / 60000) of the 60,000 target.")
 
-    assert [figure["supported"] for figure in turn["figures"]] == [True, True]
+    assert [figure["kind"] for figure in turn["figures"]] == ["cited", "given"]
 
 
-def test_later_turns_may_repeat_traced_figures_but_not_marked_ones(answer):
-    answer(query(CHANNELS), "Web has 64% of orders, from 977 shops.")
+def test_a_later_turn_may_repeat_a_traced_figure_of_the_same_row(answer):
+    answer(query(CHANNELS), "Web has [64%](=r1.orders[Web] / sum(r1.orders)), from 977 shops.")
 
-    turn = answer("As I said, 64%, from 977 [unverified] shops. App had 180.")
+    turn = answer("As I said, Web has 64%, from 977 [unverified] shops. App has 64%.")
 
-    assert turn["answer"] == "As I said, 64%, from 977 [unverified] shops. App had 180."
-    assert marked(turn) == ["977"]
+    assert turn["answer"] == (
+        "As I said, Web has 64%, from 977 [unverified] shops. App has 64% [unverified]."
+    )
+
+
+def test_an_earlier_turns_total_is_not_told_of_another_period(answer):
+    answer(query(TOTAL), "Last week's sales were ¥48,211.")
+
+    assert marked(answer("November's sales were ¥48,211.")) == ["¥48,211"]
+
+
+def test_a_marked_figure_does_not_become_the_users_by_being_asked_about(answer):
+    answer(query(TOTAL), "Refunds were ¥8,412.")
+
+    turn = answer("¥8,412 is from refunds, so [¥16,824](=8412 * 2).", question="Why ¥8,412?")
+
+    assert marked(turn) == ["¥8,412", "¥16,824"]
 
 
 def test_another_session_is_a_source_only_through_its_traced_figures(answer, user, model):
@@ -137,7 +124,7 @@ def test_another_session_is_a_source_only_through_its_traced_figures(answer, use
 
     turn = Chat(user).send("What did you say yesterday?")
 
-    assert any("supports: 48.2k" in request.question for request in model.requests)
+    assert any("- 48.2k, in " in request.question for request in model.requests)
     assert marked(turn) == ["977", "1,280,000"]
 
 
@@ -154,8 +141,7 @@ def test_the_arguments_of_an_approved_write_are_facts(chat, model, receiver):
 
 def test_only_rows_that_were_shown_count_and_a_crowd_needs_the_rows_name(answer):
     assert marked(answer(query(STOCK), "K-0100 has 200 units.")) == ["200"]
-    result_id = str(Result.objects.get().pk)
-    pages = [calls("read_result", result_id=result_id, offset=n) for n in range(20, 1000, 50)]
+    pages = [calls("read_result", result_id="r1", offset=n) for n in range(20, 1000, 50)]
 
     turn = answer(together(*pages), "K-0100 has 200 units. K-0101 has 273 units.")
 
@@ -171,23 +157,10 @@ def test_a_cap_on_rows_is_no_total(answer, monkeypatch):
     assert marked(turn) == ["1,000"]
 
 
-def test_an_answer_after_only_failed_queries_says_so(answer):
-    failing = "SELECT count(*) FROM customerz"
-
-    alone = answer(query(failing), "There are no customers in Brazil.")
-    mended = answer(query(failing), query(BRAZIL), "There are 5.")
-
-    assert alone["answer"] == (
-        "There are no customers in Brazil.\n\n"
-        "⚠ This answer rests on a failed query: no data came back."
-    )
-    assert mended["answer"] == "There are 5."
-
-
 def test_queries_are_none_without_a_quantity_and_constant_in_a_long_session(answer, chat):
     def queries(text):
         with CaptureQueriesContext(connection) as made:
-            figures.check_answer(chat.turn, text, Execution.objects.none())
+            figures.check(text, figures.Evidence(chat.user, Names(chat.session.pk), timezone.now()))
         return len(made)
 
     answer(query(TOTAL), "Fine.")

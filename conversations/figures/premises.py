@@ -1,0 +1,66 @@
+"""Numbers that state nothing about the data, as only the session can tell."""
+
+import re
+from datetime import date
+from decimal import Decimal
+
+from conversations.figures import labels, wording
+from conversations.figures.quantities import Quantity
+from conversations.figures.shown import Shown
+from conversations.formulas import columns
+
+
+def is_premise(quantity: Quantity, shown: Shown) -> bool:
+    return (
+        _is_of_the_calendar(quantity, shown.evidence.scope.now.date())
+        or _is_a_limit(quantity, shown)
+        or _is_an_id(quantity, shown)
+        or labels.is_part_of(quantity, shown.names)
+    )
+
+
+def is_prose(quantity: Quantity, shown: Shown) -> bool:
+    """ "Two very different stories", from a model that gives its statistics citations."""
+    if quantity.value > 4 or not quantity.text.isalpha() or quantity.readings[0].percent:
+        return False
+    counted = wording.NEXT_WORDS.match(quantity.after)
+    names = " ".join(column.name for table in shown.tables for column in table.columns)
+    about = columns.stems(counted[0] if counted else "") - columns.stems(wording.PERIODS)
+    return not (wording.RECORDS.match(quantity.after) or about & columns.stems(names))
+
+
+def as_written_in_formulas(quantity: Quantity) -> set[Decimal]:
+    """15% may be 15, 0.15, 0.85 or 1.15."""
+    value = Decimal(f"{quantity.value:.15g}")
+    rates = {value / 100, 1 - value / 100, 1 + value / 100}
+    return {value, *rates} if quantity.readings[0].percent else {value}
+
+
+def _is_a_limit(quantity: Quantity, shown: Shown) -> bool:
+    """A query's own parameter: "under 3 days"."""
+    before, after = quantity.before, quantity.after
+    is_limit = quantity.bound or wording.LIMIT_BEFORE.search(before) or wording.PERIOD.match(after)
+    values = {Decimal(f"{quantity.value / scale:.15g}") for scale in (1, 100)}
+    return bool(is_limit and values & shown.parameters)
+
+
+def _is_an_id(quantity: Quantity, shown: Shown) -> bool:
+    """One that the user typed, and that is not written as a count or an amount is."""
+    if len(quantity.text) < 4 or not quantity.text.isdecimal() or quantity.is_measure:
+        return False
+    typed = (question for question, _figures in shown.evidence.said if quantity.text in question)
+    named = re.compile(rf"(?<!\d){quantity.text}(?!\d)")
+    return not quantity.is_count and any(
+        named.search(found[0]) for text in typed for found in wording.NOT_NUMBERS.finditer(text)
+    )
+
+
+def _is_of_the_calendar(quantity: Quantity, today: date) -> bool:
+    """The length of a period, or how much of this one has passed: "only 4 days so far"."""
+    sentence = f"{quantity.lead}\0{quantity.trail}"
+    if not quantity.text.isalnum() or not wording.CALENDAR.search(sentence):
+        return False
+    days = wording.DAYS_AFTER.match(quantity.after) or wording.DAYS_BEFORE.search(quantity.before)
+    passed = {today.isoweekday(), today.day, today.timetuple().tm_yday}
+    lengths = {7, 28, 29, 30, 31, 90, 91, 92, 365, 366, 7 - today.isoweekday()}
+    return bool(days) and quantity.value in lengths | passed | {n - 1 for n in passed}

@@ -1,0 +1,81 @@
+"""What the model has been shown in a session: the rows of previews, and tools' replies."""
+
+import json
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+from conversations.figures import wording
+from conversations.figures.evidence import Evidence, numbers_in, reply_table, stored_table, typed_in
+from conversations.formulas.tables import Table
+from tools.models import Execution, Status
+from tools.results.models import Result
+
+LONGEST_LABEL = 60
+
+
+class Shown:
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence = evidence
+
+    @cached_property
+    def previews(self) -> list[tuple[Execution, dict[str, Any], Result]]:
+        results = self.evidence.session_results
+        return [
+            (call, json.loads(call.output), results[call.result_id])
+            for call in self.evidence.session_calls
+            if call.result_id in results and call.output.endswith("}")
+        ]
+
+    @cached_property
+    def tables(self) -> dict[Table, Execution]:
+        """Of the whole session, with only the rows that the model was shown."""
+        tables = {}
+        for call, preview, result in self.previews:
+            first, last = preview["rows"], preview.get("last_rows", [])
+            rows = [row + [None] * len(result.columns) for row in first + last]
+            table = stored_table(
+                result, "", len(rows), lambda at, rows=rows: [row[at] for row in rows]
+            )
+            offset = preview.get("offset", 0)
+            table.places = [
+                *range(offset, offset + len(first)),
+                *range(result.row_count - len(last), result.row_count),
+            ]
+            table.complete, tables[table] = result.row_count == len(rows), call
+        for call in self.evidence.session_calls:
+            if call.status == Status.SUCCEEDED and not call.result_id:
+                reply = reply_table(call, "")
+                tables |= dict.fromkeys([reply, *reply.parts.values()], call)
+        return tables
+
+    @cached_property
+    def this_turns(self) -> list[Table]:
+        return [table for table, call in self.tables.items() if call in self.evidence.calls]
+
+    @cached_property
+    def row_names(self) -> set[str]:
+        named = (
+            label for t in self.tables for row in range(t.size) for label in t.labels(row).values()
+        )
+        return {label for label in named if len(label) <= LONGEST_LABEL}
+
+    @cached_property
+    def names(self) -> set[str]:
+        """A label that the query supplied may name a band ("18-24"), but not state a figure."""
+        typed = {n for table in self.tables for n in table.typed}
+        every = self.row_names | {column.name for table in self.tables for column in table.columns}
+        return {
+            n for n in every if wording.BAND.search(n) or not typed & {v for v, _ in numbers_in(n)}
+        }
+
+    @cached_property
+    def parameters(self) -> set[Decimal]:
+        """Only round ones, so that comparing a column with an invented total does not excuse it."""
+        asked = [
+            call.arguments
+            for call in self.evidence.session_calls
+            if call.status == Status.SUCCEEDED
+        ]
+        asked += [result.query for _call, _preview, result in self.previews]
+        return {n for n in typed_in(asked) if len(n.normalize().as_tuple().digits) <= 2}

@@ -1,0 +1,171 @@
+"""Through the real loop, tools and database. Only the model is scripted."""
+
+import pytest
+
+from conversations import figures, tasks
+from conversations.agent.context import WINDOW_MESSAGES
+from tests.figures.support import BOOKS, PARCELS, STOCK, WEEK, WEEK_BEFORE, marked, query
+from tests.support.chat import Chat
+from tests.support.model import calls, says, together
+from tools.results.store import store_result
+
+BOTH_WEEKS = together(query(WEEK, title="Last week"), query(WEEK_BEFORE))
+CHANGE = "sum(r1.gmv)/sum(r2.gmv)-1"  # -7.4998%
+
+
+def test_right_citations_are_clean(answer, model):
+    turn = answer(
+        BOTH_WEEKS,
+        f"GMV was [¥143k](=sum(r1.gmv)), [down 7.5%](={CHANGE}). "
+        f"销售额[14.3万元](=sum(r1.gmv))，环比下降[7.5%](={CHANGE})。\n\n"
+        "The website was [the largest](=r1.gmv[Website] == max(r1.gmv)), and "
+        "[3](=count(r1.gmv < r2.gmv)) of the [5](=count(r1)) channels fell.\n\n"
+        "| Channel | GMV (万) | Change |\n|---|---|---|\n"
+        "| App | [3.37](=r1.gmv[App]) | [-14.0%](=r1.gmv[App]/r2.gmv[App]-1) |",
+    )
+
+    assert len(model.requests) == 2
+    assert turn["answer"].startswith("GMV was ¥143k, down 7.5%. 销售额14.3万元，环比下降7.5%。")
+    assert turn["answer"].endswith("| App | 3.37 | -14.0% |")
+    assert [f["kind"] for f in turn["figures"]] == ["cited"] * 4 + ["claim"] + ["cited"] * 4
+    assert all(turn["answer"][f["start"] : f["end"]] == f["text"] for f in turn["figures"])
+    assert turn["figures"][1]["formula"] == CHANGE
+
+
+def test_wrong_citations_are_marked(answer):
+    wrong = {
+        "GMV was [¥134k](=sum(r1.gmv)).": "¥134k",
+        "GMV was [¥1.43M](=sum(r1.gmv)).": "¥1.43M",
+        "Tmall made [¥25,083](=r1.gmv[Tmall]).": "¥25,083",
+        "App had [33,659](=r1.orders[App]) orders.": "33,659",
+        f"GMV was [up 7.5%](={CHANGE}).": "up 7.5%",
+        f"GMV changed by [7.5%](={CHANGE}).": "7.5%",
+        f"GMV rose [7.5%](=abs({CHANGE})).": "7.5%",
+        "Douyin fell [16.5%](=r1.gmv[Douyin]/r2.gmv[Douyin]-1).": "16.5%",
+        "抖音环比下降[16.5%](=r1.gmv[Douyin]/r2.gmv[Douyin]-1)。": "16.5%",
+        "App had [82%](=r1.orders[App]) of orders.": "82%",
+        "App was [the highest](=r1.gmv[App] == max(r1.gmv)) at ¥33,659.": "the highest",
+        "Website [led with ¥39,598](=r1.gmv[Website] == max(r1.gmv)).": "¥39,598",
+        "The best was [App](=r1.channel[r1.gmv == max(r1.gmv)]).": "App",
+        "We lost [¥8,412](=8412).": "¥8,412",
+        "We lost [¥8,412](=r1.gmv[App] * 0 + 8412).": "¥8,412",
+    }
+
+    turn = answer(BOTH_WEEKS, "\n".join(wrong))
+
+    assert marked(turn) == list(wrong.values())
+    assert "(=" not in turn["answer"]
+
+
+def test_a_loss_is_no_profit(answer):
+    turn = answer(
+        query(BOOKS),
+        "November made a profit of [48,000](=r1.profit[2026-11]). "
+        "November made a profit of 48,000. "
+        "November made a loss of [48,000](=r1.profit[2026-11]). 11月亏损48,000元。",
+    )
+
+    assert [figure["supported"] for figure in turn["figures"]] == [False, False, True, True]
+
+
+def test_days_counts_and_advice_are_clean(answer):
+    turn = answer(
+        query(PARCELS),
+        "Shipped [8 days](=days(today, r1.shipped_at[501])) ago; if nothing moves in "
+        "[2 days](=advice), send a [¥20](=advice) coupon. "
+        '[10](=count(r1[r1.state == "stuck"])) of these 26 orders are stuck.',
+    )
+
+    assert marked(turn) == []
+    assert [f["kind"] for f in turn["figures"]] == ["cited", "advice", "advice", "cited", "copied"]
+    assert "a ¥20 (suggested) coupon" in figures.for_delivery(turn["answer"], turn["figures"])
+
+
+def test_bad_syntax_is_no_wrong_figure(answer):
+    turn = answer(query(WEEK), 'App had [82](=r1["orders"][0]) orders, Tmall [79](=r1.orders[2]).')
+
+    assert turn["answer"] == "App had 82 orders, Tmall 79 [unverified]."
+    assert [figure["formula"] for figure in turn["figures"]] == [None, None]
+
+
+def test_an_aggregate_reads_rows_that_were_never_shown_but_not_a_truncated_result(
+    answer, monkeypatch
+):
+    units = [100 + i * 37 % 900 for i in range(1234)]
+    whole = answer(query(STOCK), f"There are [{sum(units):,}](=sum(r1.units)) units.")
+    monkeypatch.setitem(store_result.__kwdefaults__, "max_rows", 1000)
+    cut = answer(query(STOCK), f"There are [{sum(units[:1000]):,}](=sum(r2.units)) units.")
+
+    assert marked(whole) == []
+    assert marked(cut) == [f"{sum(units[:1000]):,}"]
+
+
+def test_a_formula_cannot_reveal_a_masked_value(answer, model):
+    turn = answer(
+        query(PARCELS),
+        calls("calculate", expression="r1.phone[501]"),
+        calls("calculate", expression="r1.phone[501] + 0"),
+        calls("calculate", expression="count(r1[r1.phone > 13800138010])"),
+        "It is [7](=r1.phone[501] * 1), or [5](=r1.phone[501]), [yes](=r1.phone[501] == 7).",
+    )
+
+    assert [call["status"] for call in turn["executions"][1:]] == ["failed"] * 3
+    assert not any("13800138001" in request.text for request in model.requests)
+
+
+def test_any_tools_reply_can_be_cited(answer, receiver, model):
+    items = [{"sku": "A", "n": 3}, {"sku": "B", "n": 14}]
+    receiver.reply = lambda _: (200, {"total": 71.5, "items": items})
+
+    turn = answer(
+        calls("fetch", url=receiver.url),
+        "[17](=sum(t1.items.n)) units for [$71.50](=t1.total); B has [3](=t1.items.n[B]).",
+    )
+
+    assert model.requests[1].result["cite_as"] == "t1"
+    assert marked(turn) == ["3"]
+
+
+def test_results_stay_citable_after_a_summary(answer, chat, model):
+    answer(query(WEEK), "Here it is.")
+    for _ in range(WINDOW_MESSAGES // 2):
+        answer("Noted.")
+    tasks.summarise(str(chat.turn.pk))
+
+    turn = answer("App made [¥33,659](=r1.gmv[App]).")
+
+    chat.session.refresh_from_db()
+    assert chat.session.summary
+    assert "r1" in "".join(chat.session.ledger)
+    assert not model.requests[-1].tool_messages
+    assert turn["figures"][0]["kind"] == "cited"
+
+
+def test_a_name_means_nothing_in_another_session_or_once_the_right_is_gone(
+    answer, user, shop, model
+):
+    text = "Sales were [¥143k](=sum(r1.gmv))."
+    answer(query(WEEK), text)
+    model.script(says(text), says(text))
+    elsewhere = Chat(user).send("And here?")
+    shop.grants.all().delete()
+
+    assert marked(elsewhere) == ["¥143k"]
+    assert marked(answer("Sales were [¥142,971](=sum(r1.gmv)).")) == ["¥142,971"]
+
+
+def test_the_model_rereads_its_answers_with_their_citations(answer, model):
+    answer(query(WEEK), "Sales were [¥143k](=sum(r1.gmv)), from 977 shops.")
+    answer("Yes.")
+
+    reread = model.requests[0]["messages"][-2]["content"]
+    assert reread == "Sales were [¥143k](=sum(r1.gmv)), from 977 [unverified] shops."
+
+
+@pytest.mark.parametrize("tool", ["draw_chart", "export_result", "read_result"])
+def test_a_result_is_passed_on_by_its_name(answer, tool):
+    more = {"kind": "bar"} if tool == "draw_chart" else {}
+
+    turn = answer(query(WEEK), calls(tool, result_id="r1", **more), "Done.")
+
+    assert [call["status"] for call in turn["executions"]] == ["succeeded"] * 2
