@@ -131,9 +131,10 @@ def _turns(since: datetime) -> Iterator[Event]:
             counts |= ROUNDS.count(turn["rounds"])
         if turn["first_response_ms"] is not None and not turn["retries"]:
             counts |= FIRST_RESPONSE.count(turn["first_response_ms"] / 1000)
-        verified = sum(figure["supported"] for figure in turn["figures"])
+        checked = [figure for figure in turn["figures"] if figure.get("kind") != "advice"]
+        verified = sum(figure["supported"] for figure in checked)
         counts |= FIGURES.count(verified, "verified")
-        counts |= FIGURES.count(len(turn["figures"]) - verified, "unverified")
+        counts |= FIGURES.count(len(checked) - verified, "unverified")
         yield Event(f"{turn['pk']} {turn['retries']}", at, counts)
 
 
