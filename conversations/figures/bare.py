@@ -10,11 +10,12 @@ from conversations.figures.citations import Verdict
 from conversations.figures.evidence import numbers_in, typed_in
 from conversations.figures.marks import MARK, Figure, figure_at
 from conversations.figures.markup import Citation
-from conversations.figures.quantities import Quantity, quantities_in
+from conversations.figures.quantities import REACH, Quantity, quantities_in
 from conversations.figures.shown import Shown
 from conversations.figures.units import renders
 from conversations.formulas import columns
 from conversations.formulas.tables import FigureSource, Table
+from conversations.formulas.working import is_unit
 from tools.common.values import to_json
 
 MAX_FIGURES = 1_000  # of one text; any more are marked
@@ -46,11 +47,14 @@ class BareCheck:
         return self.text.rfind("\n\n", max(0, place - 2_000), place)
 
     def _serves_a_citation(self, quantity: Quantity) -> bool:
-        """As the 30 in "[4](=count(r1.age > 30)) are over 30 days old" does; or is mere prose."""
+        """As the 30 in "[4](=count(r1.age > 30)) are over 30 days old" does."""
         nearby = self.in_formulas.get(self._paragraph(quantity.start), set())
-        return bool(nearby & premises.as_written_in_formulas(quantity)) or (
-            bool(self.cited) and premises.is_prose(quantity, self.shown)
-        )
+        if nearby & premises.as_written_in_formulas(quantity):
+            return True
+        anywhere = set().union(*self.in_formulas.values())
+        if any(quantity.value == label for label in anywhere if not is_unit(label)):
+            return True
+        return bool(self.cited) and premises.is_aside(quantity, self.shown, anywhere)
 
     def _figure(self, quantity: Quantity) -> Figure:
         for table in self.shown.this_turns:
@@ -66,7 +70,13 @@ class BareCheck:
             is_count = not quantity.is_measure and (quantity.bound > 0 or not is_capped)
             if is_count and renders(quantity, Decimal(size), ()):
                 return figure_at(quantity, "copied", counted)
-        return self._repeated(quantity) or figure_at(quantity, "unsupported")
+        if quantity.value % 1 and self.evidence.is_given(Decimal(f"{quantity.value:.15g}")):
+            return figure_at(quantity, "given")  # the user's 8%, as 1.08
+        return (
+            self._repeated(quantity)
+            or self._restated(quantity)
+            or figure_at(quantity, "unsupported")
+        )
 
     def _cells_like(self, quantity: Quantity, table: Table) -> Iterator[tuple[int, int]]:
         for column, about in enumerate(table.columns):
@@ -87,11 +97,26 @@ class BareCheck:
         rows = labels.named_in(own, self.shown.row_names)
         earlier = [figure for _question, figures in self.evidence.said for figure in figures]
         for figure in (*self.cited, *earlier):
-            if figure.get("kind") != "cited" or not _is_same(quantity, figure):
+            if figure.get("kind") not in ("cited", "advice") or not _is_same(quantity, figure):
                 continue
+            if figure["kind"] == "advice":
+                return figure_at(quantity, "advice")
             named = figure.get("labels", [])
             is_total = not named and figure in self.cited
             if (is_total or labels.named_in(sentence, named)) and rows <= {*named}:
+                return figure_at(quantity, "repeated", figure["source"], cells=figure["cells"])
+        return None
+
+    def _restated(self, quantity: Quantity) -> Figure | None:
+        """As in "16.7%, or about one in six"."""
+        if not quantity.readings[0].percent or (
+            quantity.text[-1] == "%" and not quantity.is_hedged
+        ):
+            return None
+        for figure in self.cited:
+            is_near = abs(figure["start"] - quantity.start) < REACH and figure["kind"] == "cited"
+            value = Decimal(figure.get("value", 0))
+            if is_near and "%" in figure["text"] and renders(quantity, value, (1, 100)):
                 return figure_at(quantity, "repeated", figure["source"], cells=figure["cells"])
         return None
 
@@ -131,11 +156,11 @@ class BareCheck:
 
 
 def _is_same(quantity: Quantity, figure: Figure) -> bool:
-    if "value" not in figure or numbers_in(quantity.text) != numbers_in(figure["text"]):
+    if numbers_in(quantity.text) != numbers_in(figure["text"]):
         return False
     is_money = [bool(wording.CURRENCY.search(text)) for text in (quantity.text, figure["text"])]
     return is_money[0] == is_money[1] and direction.agrees(
-        quantity, Decimal(figure["value"]), figure.get("change", 0)
+        quantity, Decimal(figure.get("value", 0)), figure.get("change", 0)
     )
 
 

@@ -53,7 +53,8 @@ def judge(
         return Verdict(_figure(span, worked, formula, holds=False), _why_false(worked))
     if worked.value is True:
         unproved = [quantity for quantity in inside if not _is_its_bound(quantity, worked)]
-        return Verdict(_figure(span, worked, formula, holds=True), bare=unproved)
+        figure = _figure(span, worked, formula, holds=True)
+        return Verdict(figure, bare=unproved, numbers=set() if inside else numbers_of(worked.tree))
     holds = _is_same_text(span.text, worked)
     if holds is None:
         return Verdict(bare=inside)

@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 
 from conversations.figures.quantities import Quantity
+from conversations.figures.wording import MONTHS
 from conversations.formulas import columns
 from conversations.formulas.columns import any_of
 from conversations.formulas.evaluation import Evaluation, Scope
@@ -38,7 +39,8 @@ SIGN = re.compile(r"(?<![\w%)])(?:(?P<minus>[-−–－])|[+＋])[$€£¥￥]?\
 # "Fell to 3%" is no fall of 3%.
 LEVEL = any_of(r"(?:\b(?:to|from|at)|[到至从])[ *]*(?:about |约)?\0")
 CLAUSE_END = re.compile(r"[，|]|, ")
-PERIOD = re.compile(r"20\d\d(?:\Z|-| ?q\d)")
+MONTH_NAMES = [month[:3].lower() for month in MONTHS.split()]
+PERIOD = any_of(rf"(?<!\d)20\d\d(?:-[\d-]+| ?q\d)?(?!\d)|\b(?:{'|'.join(MONTH_NAMES)})\b")
 THAN = r"(?:than|above|below|behind|vs\.?|[比较于]) ?(?:the )?"
 # Words in the names of columns, rows and results, from the latest period back.
 AGES = [
@@ -86,6 +88,8 @@ def change_in(tree: Node, scope: Scope, quantity: Quantity) -> int:
             order = 1
         case Call("-", (Decimal() as one, Call("/"))) if one == 1:
             order = -1
+        case Call("-", (_, Decimal())):  # against a target
+            order = 1
         case Call("/", (Call("-", (new, old)), base)) if base in (new, old):
             order = 1 if base == old else -1
         case Call("/", (part, whole)):  # unless it is one change's share of another
@@ -104,9 +108,12 @@ def change_in(tree: Node, scope: Scope, quantity: Quantity) -> int:
 def _order(left: list[str], right: list[str], quantity: Quantity) -> int:
     """1 if `left - right` is new minus old, -1 for the reverse, and 0 where nothing tells."""
     ours, theirs = [n for n in left if n not in right], [n for n in right if n not in left]
-    dates = [[name for name in names if PERIOD.match(name)] for names in (ours, theirs)]
-    if all(dates):
-        return 1 if dates[0][0] > dates[1][0] else -1
+    periods = _period(ours), _period(theirs)
+    if all(periods) and periods[0] != periods[1]:
+        months = [MONTH_NAMES.index(each) for each in periods if each in MONTH_NAMES]
+        if len(months) == 2:  # January follows December
+            return 1 if (months[0] - months[1]) % 12 < 6 else -1
+        return 0 if months else 1 if periods[0] > periods[1] else -1
     sentence = fold(f"{quantity.lead} {quantity.after}")
     is_base = [
         any(re.search(THAN + re.escape(n), sentence) for n in names) for names in (ours, theirs)
@@ -115,6 +122,11 @@ def _order(left: list[str], right: list[str], quantity: Quantity) -> int:
         return 1 if is_base[1] else -1
     ages = [_age(" ".join(names)) for names in (ours, theirs)]
     return (ages[0] < ages[1]) - (ages[0] > ages[1])
+
+
+def _period(names: list[str]) -> str:
+    found = PERIOD.findall(" ".join(names))
+    return found[0] if len(found) == 1 else ""
 
 
 def _age(names: str) -> int:

@@ -19,14 +19,27 @@ def is_premise(quantity: Quantity, shown: Shown) -> bool:
     )
 
 
-def is_prose(quantity: Quantity, shown: Shown) -> bool:
-    """ "Two very different stories", from a model that gives its statistics citations."""
-    if quantity.value > 4 or not quantity.text.isalpha() or quantity.readings[0].percent:
-        return False
+def is_aside(quantity: Quantity, shown: Shown, in_formulas: set[Decimal]) -> bool:
+    """For a text that cites its statistics, in which these would have had a citation too."""
+    is_plain = quantity.text.isalnum() and not (quantity.is_measure or quantity.readings[0].percent)
+    is_counted = bool(wording.RECORDS.match(quantity.after))
+    is_limit = quantity.bound or wording.TOP_BEFORE.search(quantity.before)
+    is_used = as_written_in_formulas(quantity) & (in_formulas | shown.parameters) - {0, 1, 100}
+    if not is_plain or is_counted:
+        return bool(is_limit and is_used)
+    if len(quantity.text) > 3 and quantity.text.isdecimal():  # an id: an amount would have commas
+        return Decimal(quantity.text) in shown.whole_numbers
+    return bool(is_used) or _is_prose(quantity, shown)
+
+
+def _is_prose(quantity: Quantity, shown: Shown) -> bool:
+    """As in "two very different stories"."""
     counted = wording.NEXT_WORDS.match(quantity.after)
+    if quantity.value > 4 or not counted or wording.DURATION.match(quantity.after):
+        return False
     names = " ".join(column.name for table in shown.tables for column in table.columns)
-    about = columns.stems(counted[0] if counted else "") - columns.stems(wording.PERIODS)
-    return not (wording.RECORDS.match(quantity.after) or about & columns.stems(names))
+    about = columns.stems(counted[0]) - columns.stems(wording.PERIODS)
+    return not about & columns.stems(names)
 
 
 def as_written_in_formulas(quantity: Quantity) -> set[Decimal]:

@@ -203,6 +203,8 @@ def _readings(match: re.Match[str], before: str, after: str, heading: str) -> tu
         reading = Reading(*numerals.read_han(match["han"] or match["mixed"]), percent)
         return (reading,) if match["mixed"] or _counts(match[0], before, after) else ()
     reading = Reading(*numerals.read_digits(match["digits"]), percent)
+    if wording.AND_A_HALF.match(after):
+        return (Reading(reading.value + 0.5, 0.5),)
     if scale := (match["scale"] or "").lower():
         scaled = reading.times(SCALES[scale])
         return (scaled, reading) if match["scale"] in "mW" else (scaled,)  # metres, watts

@@ -7,7 +7,7 @@ from typing import Any
 
 from conversations.figures import wording
 from conversations.figures.evidence import Evidence, numbers_in, reply_table, stored_table, typed_in
-from conversations.formulas.tables import Table
+from conversations.formulas.tables import Cell, Table
 from tools.models import Execution, Status
 from tools.results.models import Result
 
@@ -79,3 +79,8 @@ class Shown:
         ]
         asked += [result.query for _call, _preview, result in self.previews]
         return {n for n in typed_in(asked) if len(n.normalize().as_tuple().digits) <= 2}
+
+    @cached_property
+    def whole_numbers(self) -> set[Cell]:
+        cells = (c for t in self.tables for at in range(len(t.columns)) for c in t.cells(at))
+        return {cell for cell in cells if isinstance(cell, Decimal) and not cell % 1}

@@ -29,7 +29,7 @@ NOT_NUMBERS = any_of(
     # Dates and times
     r"\b(?:19|20)\d\d(?:[-/](?:1[0-2]|0?[1-9])(?:[-/]\d\d?)?|\.\d\d?\.\d\d?)(?!\d)T?",
     r"\b(?:19|20)\d\d[-–/](?:20)?\d\d\b|\b\d\d?[-/]\d\d?[-/](?:20)?\d\d\b",
-    rf"(?<=[至到~～–—])1[0-2]-\d\d{_END}|\b1[0-2]-(?:[23]\d|1[3-9])(?= ?\d\d?:|[至到~～（(])",
+    rf"(?<![\d.$¥-])1[0-2]-(?:[12]\d|3[01]){_END}(?! ?(?!to |and )[a-z])",
     rf"\b(?:days|weeks|rows) {_DAY}{_TO}{_DAY}{_END}",
     rf"\b(?:0\d[-/]\d\d|1[0-2][-/]0\d|(?:1[0-2]|[1-9])/{_DAY}){_END}",
     r"(?<![\d.])\d\d?[:：]\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?(?!\d)(?: ?[ap]\.?m\b)?",
@@ -40,8 +40,8 @@ NOT_NUMBERS = any_of(
     rf"(?:{_SMALL}|{_HAN}{{1,3}})(?:(?:{_TO}|、)\d\d?)? ?(?:月|[日号](?!均)|季度)",
     rf"(?:{_SMALL}(?:{_TO}\d\d?)? ?[点时]|(?<=[早晚午晨上天]){_HAN}{{1,3}}点)(?: ?\d\d?分)?",
     r"(?:周|星期|礼拜)[一二三四五六]|双 ?(?:1[12]|十[一二])",
-    r"\bDouble[ -](?:1[12]|Eleven|Twelve)\b|(?<![$¥])\b(?:11\.11|12\.12)(?= (?:sale|promo|fest))",
-    rf"(?<![\d.,$¥])618{_END}(?= ?(?:[大活期和后前的、]|sale|promo|fest|peak|camp))",
+    r"\bDouble[ -](?:1[12]|Eleven|Twelve)\b|(?<=\d to )1\b(?![.,]\d|%)",
+    rf"(?<![\d.,$¥])(?:618|11\.11|12\.12){_END}(?! (?!sales?\b|was\b)[a-z]+s\b)(?! *\|)",
     # Identifiers: codes, versions, addresses, phone numbers, and numbers that are named as such
     r"(?<![\w.])(?!(?:USD|RMB|CNY|EUR|GBP|GMV|ROI|AOV|[DM]AU|[UP]V|x)\d)[a-z_]++(?:-[a-z]++){0,8}+"
     r"-?\d(?![\d.,]*[万亿%元])\w*+(?:[-.]\d\w*+)*+",
@@ -55,7 +55,7 @@ NOT_NUMBERS = any_of(
     r"(?<!this )(?<!last )(?<!next )(?<!per )(?<!\ba )(?<!each )(?<!age )(?<!est )"
     r"\b(?:id|sku|order|invoice|ticket|code|http|error|version|zip|step|page|row|week|day|line|"
     rf"tier|level|rank|option|phase)[ *#]{{1,4}}{_CODE}",
-    rf"(?:订单|工单)[ *]{{0,3}}\d{{5,}}{_END}|第 ?(?:\d+(?:{_TO}\d+)?|{_HAN}+)",
+    rf"(?:订单|工单)[ *]{{0,3}}\d{{5,}}{_END}|第 ?(?:\d[\d.,]*(?<![.,])(?:{_TO}\d+)?|{_HAN}+)",
 )
 
 COUNTED_AFTER = any_of(rf"[ *]*[{_COUNTERS}]")
@@ -131,10 +131,12 @@ THINGS = any_of(
     r"[a-z]+[^\Waisu]s\b",
 )
 RECORDS = any_of(
-    r" (?:\w+ )?(?:orders?|customers?|buyers?|users?|units?|refunds?|parcels?|coupons?|tickets?)\b",
-    r"[单笔件人位名张]",
+    r"[ *]+(?:\w+ )?(?:order|customer|buyer|user|unit|refund|parcel|coupon|ticket)s?\b",
+    r"[ *]*(?:[单笔件人位名]|个?(?:订单|客户|用户|包裹))",
 )
-NEXT_WORDS = any_of(r"(?: [a-z]+){1,2}|[^\x00-\x7f]{1,4}")
+DURATION = any_of(r"[ *]*(?:(?:day|hour|minute)s?\b|天|小时|分钟)")
+TOP_BEFORE = any_of(r"(?:\b(?:top|bottom)|[前后])[ *]*\Z")
+NEXT_WORDS = any_of(r"(?: [a-z]+){1,2}| ?[一-鿿]{1,4}")
 PERIODS = "days weeks months quarters years"
 CALENDAR = any_of(
     rf"\b(?:{_MONTH}|week|month|quarter|year|period|partial|so far)|[周月季年]|不完整|截至"
@@ -146,3 +148,4 @@ DAYS_BEFORE = any_of(r"\b\d+ days\b[^\d]{0,25}\Z|\d ?天 ?(?:对比?|比|vs\.?) 
 CURRENCY = any_of(r"[$¥€£￥]")
 MONEY = any_of(r"\A[$¥€£￥]|\d[万亿]?\0[ *]*元")
 BAND = any_of(r"\d\D? ?(?:[-–~～至到]|to) ?\D?\d|[<>≤≥+]|以[上下内]|under|over")
+AND_A_HALF = any_of(r" ?[个天年]半| and a half")

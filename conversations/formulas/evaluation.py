@@ -223,8 +223,10 @@ def _joined(of: Selection, name: str) -> str:
 
 
 def _field(of: Selection | Series | Cell, name: str) -> Selection:
+    if isinstance(of, Series):
+        raise Unusable(f"Put .{name} right after a result's name.")
     if not isinstance(of, Selection):
-        raise Unusable(f"Before .{name} comes the name that a tool's reply gave, such as r1.")
+        raise Unusable(f"No tool's reply has given the name {of} yet, so it has no {name}.")
     if part := of.table.parts.get(_joined(of, name)):
         return Selection(part, range(part.size))
     return replace(of, path=_joined(of, name))

@@ -20,7 +20,9 @@ LEVELS = [r"or\b|\|\|?", r"and\b|&&?", COMPARISON, r"[-+−]", r"\*(?!\*)|[/×÷
 SPELLINGS = {"=": "==", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">=", "&": "and", "&&": "and"}
 SPELLINGS |= {"|": "or", "||": "or", "−": "-", "×": "*", "÷": "/"}
 # Between square brackets, anything else is a label: 31-60 days, 满99减10, <7 days.
-EXPRESSION = re.compile(r" *(?:today\b|.*?\b[rt]\d+[.\[)]|[^\W\d]\w* *(?:[=!]=|[=<>]))")
+EXPRESSION = re.compile(
+    r" *(?:today\b|[a-z]*\(\w+ *$|.*?\b[rt]\d+[.\[)]|[^\W\d]\w* *(?:[=!]=|[=<>]))"
+)
 LABEL = re.compile(rf" *(?:({QUOTED})|((?:[^,\[\]]|\[[^\]]*\])+?)) *(?=[,\]])")
 
 

@@ -35,7 +35,7 @@ class Worked:
             if column is not None
             for factor in table.percent_factors(column)
         }
-        return of_columns | {100} if self.applies("/") else of_columns
+        return of_columns | {100} if self.applies("/") or not self.reads else of_columns
 
     def applies(self, name: str, operand: Node | None = None) -> bool:
         calls = (call for call in calls_in(self.tree) if call.name == name)
@@ -55,7 +55,7 @@ def work_out(
     worked = Worked(tree, value, exact.reads, exact.constants)
     if isinstance(value, Decimal):
         worked = replace(worked, is_estimate=bool(_assumptions(worked, is_given, assumed)))
-        is_datum = (lambda n: not _is_unit(n) and is_given(n)) if exact.reads else is_given
+        is_datum = (lambda n: not is_unit(n) and is_given(n)) if exact.reads else is_given
         nudged = Evaluation(scope, within, is_datum).value(tree)
         unrounded = (
             Evaluation(scope, within).value(_unrounded(tree)) if worked.applies("round") else value
@@ -103,12 +103,12 @@ def constant_in(node: Node) -> list[Decimal]:
 def _assumptions(
     worked: Worked, is_given: Callable[[Decimal], bool], assumed: Collection[Decimal]
 ) -> list[Decimal]:
-    if len([n for n in worked.constants if _is_unit(n) and n != 1]) > MAX_UNITS:
+    if len([n for n in worked.constants if is_unit(n) and n != 1]) > MAX_UNITS:
         raise Unusable(f"Use at most {MAX_UNITS} constants.", "untraced_operand")
     unknown = [
         number
         for number in worked.constants
-        if not (_is_unit(number) or is_given(number) or _is_in_a_label(number, worked.reads))
+        if not (is_unit(number) or is_given(number) or _is_in_a_label(number, worked.reads))
     ]
     if typed := [number for number in unknown if number not in assumed]:
         raise Unusable(
@@ -119,7 +119,7 @@ def _assumptions(
     return unknown
 
 
-def _is_unit(number: Decimal) -> bool:
+def is_unit(number: Decimal) -> bool:
     return number in UNITS or number in range(13) or number.normalize().as_tuple().digits == (1,)
 
 

@@ -9,7 +9,7 @@ from tests.support.chat import Chat
 from tests.support.model import calls, says, together
 from tools.results.store import store_result
 
-BOTH_WEEKS = together(query(WEEK, title="Last week"), query(WEEK_BEFORE))
+BOTH_WEEKS = together(query(WEEK, title="Last week"), query(WEEK_BEFORE, title="Week before"))
 CHANGE = "sum(r1.gmv)/sum(r2.gmv)-1"  # -7.4998%
 
 
@@ -43,6 +43,7 @@ def test_wrong_citations_are_marked(answer):
         f"GMV rose [7.5%](=abs({CHANGE})).": "7.5%",
         "Douyin fell [16.5%](=r1.gmv[Douyin]/r2.gmv[Douyin]-1).": "16.5%",
         "抖音环比下降[16.5%](=r1.gmv[Douyin]/r2.gmv[Douyin]-1)。": "16.5%",
+        "App gained [¥5,461](=r2.gmv[App]-r1.gmv[App]).": "¥5,461",
         "App had [82%](=r1.orders[App]) of orders.": "82%",
         "App was [the highest](=r1.gmv[App] == max(r1.gmv)) at ¥33,659.": "the highest",
         "Website [led with ¥39,598](=r1.gmv[Website] == max(r1.gmv)).": "¥39,598",

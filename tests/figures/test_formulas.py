@@ -70,6 +70,7 @@ def value(formula, given=()):
         ("round((r2.sales[App] / r2.sales[Web]) ** (1 / 3), 3)", "1.145"),
         ("r4.n * 3", "0.3"),
         ("days(today, r4.shipped)", "8"),
+        ("count(r4[days(today, r4.shipped) > 7])", "1"),
         ("hours(now, r4.shipped)", "183"),
         ("（r2.sales[App]－r2.sales[Web]）÷ 8", "5"),
     ],

@@ -227,7 +227,11 @@ Object.assign(actions, {
   },
 });
 
-$("#source").addEventListener("loaded", ({ target }) => $("mark", target)?.scrollIntoView({ block: "nearest", inline: "center" }));
+$("#source").addEventListener("loaded", ({ target, currentTarget: dialog }) => {
+  const top = dialog.scrollTop; // sideways only, so that the formula stays in view
+  $("mark", target)?.scrollIntoView({ block: "nearest", inline: "center" });
+  dialog.scrollTop = top;
+});
 
 if (session) connect();
 outbox.resume(session);

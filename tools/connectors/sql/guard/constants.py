@@ -107,7 +107,9 @@ class Tracer:
         if node.this.unnest() == node.expression.unnest() and not isinstance(node, exp.Mul):
             return Origin()  # x - x, x / x
         if isinstance(node, exp.Sub):
-            return _any([left, right])
+            if left.value is None or right.value is None:
+                return _any([left, right])
+            return _number(abs(left.value - right.value))
         if isinstance(node, exp.Mul) and 0 in (left.value, right.value):
             return _number(0)
         if left.value is not None and right.value:
