@@ -15,8 +15,10 @@ gained/dropped gained/lost 增长/下降 上升/下降 上涨/下跌 增加/减�
 多/少 高/低 +/- +/−"""
 OPPOSITE = {a: b for pair in PAIRS.split() for a, b in (pair.split("/"), pair.split("/")[::-1])}
 _WORD = "|".join(map(re.escape, sorted(OPPOSITE, key=len, reverse=True)))
+# "Make up 40%", 至少 and a list's dash give no direction.
+_IDIOM = r"(?<![a-z\d%最至])(?<!make )(?<!makes )(?<!made )(?<!tying )(?<!ties )"
 BEFORE = re.compile(
-    rf"(?<![a-z\d%最])({_WORD})(?<![-+−](?= ))(?: by| of| about| only|[了出约 *¥$])*\Z", re.I
+    rf"{_IDIOM}({_WORD})(?<![-+−](?= ))(?: by| of| about| only|[了出约 *¥$])*\Z", re.I
 )
 AFTER = re.compile(r"[%km万 *]* (more|less|fewer|higher|lower|above|below|ahead|behind)\b")
 

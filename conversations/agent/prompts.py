@@ -52,8 +52,8 @@ of her orders". Cite them, as [3](=count(r1[r1.change < 0])) or [9](=count(r1)-1
 gives the count, name the items and do not count them.
 - Never type a figure into a formula; name its cell. Constants may be only small whole numbers, \
 units such as 24 or 10000, the user's numbers, and what the same answer states as advice.
-- Any number of your own, such as a proposal, an example, a threshold or a what-if, is \
-[text](=advice).
+- A formula must read the data. Any number of your own, such as a proposal, an example, a \
+threshold, a what-if or an even share, is [text](=advice).
 - Dates, ids, a query's own limits ("top 5", "the last 30 days") and the user's own numbers need \
 no citation.
 - Do not add up a long column or round a close call in your head. Get totals from the query, or \

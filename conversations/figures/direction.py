@@ -10,6 +10,7 @@ from conversations.formulas.columns import any_of
 from conversations.formulas.evaluation import Evaluation, Scope
 from conversations.formulas.syntax import Call, Node
 from conversations.formulas.tables import fold
+from conversations.formulas.working import is_unit
 
 _RISE = (
     r"(?<!make )(?<!makes )(?<!made )(?<!making )(?<!adds )(?<!add )\bup\b|"
@@ -34,11 +35,15 @@ GAIN = any_of(r"profit|surplus|盈|利润|赚")
 WORD = any_of(rf"(?P<fall>{_FALL})|{_RISE}")
 WORD_AFTER = any_of(
     rf"[ *元单件天]*(?:points? |pp |个百分点|[a-z]+s )?的?下?(?:(?P<fall>{_FALL})|{_RISE})"
+    r"(?! ?[\d¥$到至]| to )"  # in 比 77% 低 2 个点 the word belongs to the next number
 )
 SIGN = re.compile(r"(?<![\w%)])(?:(?P<minus>[-−–－])|[+＋])[$€£¥￥]?\Z", re.ASCII)
-# "Fell to 3%" is no fall of 3%.
-LEVEL = any_of(r"(?:\b(?:to|from|at)|[到至从])[ *]*(?:about |约)?\0")
-CLAUSE_END = re.compile(r"[，|]|, ")
+# What may stand between a word and the number that it is about. "Fell to 3%" is no fall of 3%.
+LINK = any_of(
+    r"(?:.*\bby|[ *]*(?:of|another|a further|\w+ly|only|just|about|around|nearly|over|almost)|"
+    r"[长加少低幅度了达为约近超过出仅卖损 *:：(（¥$])*[ *¥$]*\0"
+)
+CLAUSE_END = re.compile(r"[，。；|\n]|[,.;] ")
 MONTH_NAMES = [month[:3].lower() for month in MONTHS.split()]
 PERIOD = any_of(rf"(?<!\d)20\d\d(?:-[\d-]+| ?q\d)?(?!\d)|\b(?:{'|'.join(MONTH_NAMES)})\b")
 THAN = r"(?:than|above|below|behind|vs\.?|[比较于]) ?(?:the )?"
@@ -59,7 +64,7 @@ def stated(quantity: Quantity) -> int:
     is_next_to_it = bool(words) and len(clause) - words[-1].end() < 6
     if (after := WORD_AFTER.match(quantity.after)) and not is_next_to_it:
         return _sign(after)
-    if words and not LEVEL.search(clause, words[-1].start()):
+    if words and LINK.fullmatch(clause, words[-1].end()):
         return _sign(words[-1])
     return sum({_sign(word) for word in WORD.finditer(quantity.heading)})
 
@@ -75,7 +80,8 @@ def agrees(quantity: Quantity, value: Decimal, change: int = 0) -> bool:
         return said == change
     if value < 0 and not said:
         near = CLAUSE_END.split(quantity.lead)[-1], CLAUSE_END.split(quantity.after)[0]
-        return any(map(LOSS.search, near)) and not any(map(GAIN.search, near))
+        lost = any(map(LOSS.search, near)) and not any(map(GAIN.search, near))
+        return lost or [_sign(word) for word in WORD.finditer(near[0])][-1:] == [-1]
     return value >= 0 or said < 0
 
 
@@ -86,9 +92,9 @@ def change_in(tree: Node, scope: Scope, quantity: Quantity) -> int:
             return change_in(inner, scope, quantity)
         case Call("-", (Call("/"), Decimal() as one)) if one == 1:
             order = 1
-        case Call("-", (Decimal() as one, Call("/"))) if one == 1:
-            order = -1
-        case Call("-", (_, Decimal())):  # against a target
+        case Call("-", (Decimal() as one, Call("/", (new, old)))) if one == 1:
+            order = 0 if _order(_names(new, scope), _names(old, scope), quantity) < 0 else -1
+        case Call("-", (_, Decimal() as target)) if not is_unit(target):
             order = 1
         case Call("/", (Call("-", (new, old)), base)) if base in (new, old):
             order = 1 if base == old else -1

@@ -21,21 +21,28 @@ def is_premise(quantity: Quantity, shown: Shown) -> bool:
 
 def is_aside(quantity: Quantity, shown: Shown, in_formulas: set[Decimal]) -> bool:
     """For a text that cites its statistics, in which these would have had a citation too."""
-    is_plain = quantity.text.isalnum() and not (quantity.is_measure or quantity.readings[0].percent)
-    is_counted = bool(wording.RECORDS.match(quantity.after))
+    if quantity.text == "1" and wording.EVERY_BEFORE.search(quantity.before):
+        return True
     is_limit = quantity.bound or wording.TOP_BEFORE.search(quantity.before)
-    is_used = as_written_in_formulas(quantity) & (in_formulas | shown.parameters) - {0, 1, 100}
-    if not is_plain or is_counted:
+    used = (in_formulas | shown.parameters | shown.in_names) - {0, 1, 100}
+    is_used = bool(as_written_in_formulas(quantity) & used)
+    if quantity.readings[0].percent or wording.RECORDS.match(quantity.after):
         return bool(is_limit and is_used)
+    if is_used or quantity.is_measure or not quantity.text.isalnum():
+        return is_used and quantity.readings[0].step >= 1
     if len(quantity.text) > 3 and quantity.text.isdecimal():  # an id: an amount would have commas
         return Decimal(quantity.text) in shown.whole_numbers
-    return bool(is_used) or _is_prose(quantity, shown)
+    return _is_prose(quantity, shown)
 
 
 def _is_prose(quantity: Quantity, shown: Shown) -> bool:
-    """As in "two very different stories"."""
-    counted = wording.NEXT_WORDS.match(quantity.after)
-    if quantity.value > 4 or not counted or wording.DURATION.match(quantity.after):
+    """Nothing is counted or stated, as in "customer 70"; or it is "two very different stories"."""
+    before, after = quantity.before, quantity.after
+    if quantity.heading or wording.DURATION.match(after):
+        return False
+    if not (wording.COUNTS_AFTER.match(after) or wording.STATES_BEFORE.search(before)):
+        return True
+    if quantity.value > 4 or not (counted := wording.NEXT_WORDS.match(after)):
         return False
     names = " ".join(column.name for table in shown.tables for column in table.columns)
     about = columns.stems(counted[0]) - columns.stems(wording.PERIODS)
@@ -73,6 +80,8 @@ def _is_of_the_calendar(quantity: Quantity, today: date) -> bool:
     sentence = f"{quantity.lead}\0{quantity.trail}"
     if not quantity.text.isalnum() or not wording.CALENDAR.search(sentence):
         return False
+    if wording.WHOLE_YEAR.match(quantity.text + quantity.after):
+        return True
     days = wording.DAYS_AFTER.match(quantity.after) or wording.DAYS_BEFORE.search(quantity.before)
     passed = {today.isoweekday(), today.day, today.timetuple().tm_yday}
     lengths = {7, 28, 29, 30, 31, 90, 91, 92, 365, 366, 7 - today.isoweekday()}

@@ -191,13 +191,13 @@ def _readings(match: re.Match[str], before: str, after: str, heading: str) -> tu
     if len(match[0]) > LONGEST_NUMBER * (3 if match["english"] else 1):
         return ()
     if share := _share(match):
-        return (share,)
+        return (share, Reading(100 / share.value, 1)) if match["every"] else (share,)  # 1 in [5]
     if match["hours"]:
         return (Reading(60 * int(match["hours"]) + int(match["minutes"]), 1),)
     percent = match[0].endswith("%") or bool(wording.PERCENT.match(after))
     if match["english"]:
         reading = Reading(*numerals.read_english(match[0]), percent)
-        counted = percent or before.lower().endswith(("only ", "just ", "exactly "))
+        counted = percent or wording.JUST_BEFORE.search(before)
         return (reading,) if match[0].lower() != "one" or counted else ()
     if match["han"] or match["mixed"]:
         reading = Reading(*numerals.read_han(match["han"] or match["mixed"]), percent)
@@ -213,7 +213,7 @@ def _readings(match: re.Match[str], before: str, after: str, heading: str) -> tu
     if percent:  # "points" are not always percentage points
         plain = replace(reading, percent=False)
         return (reading, plain) if wording.POINTS.match(after) else (reading,)
-    if "%" in heading:
+    if "%" in heading and not wording.CURRENCY.search(match[0] + before[-5:]):
         return replace(reading, percent=True), reading
     if unit := HEADING_SCALE.search(heading):
         return (reading.times(SCALES[unit[1].lower()]),)

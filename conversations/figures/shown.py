@@ -7,7 +7,9 @@ from typing import Any
 
 from conversations.figures import wording
 from conversations.figures.evidence import Evidence, numbers_in, reply_table, stored_table, typed_in
+from conversations.formulas.operations import is_date
 from conversations.formulas.tables import Cell, Table
+from conversations.formulas.working import DIGITS
 from tools.models import Execution, Status
 from tools.results.models import Result
 
@@ -84,3 +86,9 @@ class Shown:
     def whole_numbers(self) -> set[Cell]:
         cells = (c for t in self.tables for at in range(len(t.columns)) for c in t.cells(at))
         return {cell for cell in cells if isinstance(cell, Decimal) and not cell % 1}
+
+    @cached_property
+    def in_names(self) -> set[Decimal]:
+        """Such as the ends of the band "200-499"."""
+        bands = (name for name in self.names if wording.BAND.search(name) and not is_date(name))
+        return {Decimal(digits) for name in bands for digits in DIGITS.findall(name)}

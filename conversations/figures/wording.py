@@ -149,3 +149,12 @@ CURRENCY = any_of(r"[$¥€£￥]")
 MONEY = any_of(r"\A[$¥€£￥]|\d[万亿]?\0[ *]*元")
 BAND = any_of(r"\d\D? ?(?:[-–~～至到]|to) ?\D?\d|[<>≤≥+]|以[上下内]|under|over")
 AND_A_HALF = any_of(r" ?[个天年]半| and a half")
+WHOLE_YEAR = any_of(
+    r"(?:12|twelve|十二) ?(?:months|个月)|(?:4|four|四) ?(?:quarters|个季度)|5[23] ?(?:weeks|个?周)"
+)
+EVERY_BEFORE = any_of(r"每 ?\d[^，。]{0,12}\Z")
+COUNTS_AFTER = any_of(THINGS.pattern, r"[ *]*[一-鿿]| (?:of|out of|times|(?!has|was|is)(?:\w+ )?\w+s)\b")
+STATES_BEFORE = any_of(
+    r"(?:\b(?:is|are|was|were|ha[sd]|have|to|from|at|with|of|about|by|\w+ed)|[:：(（一-鿿])[ *]*\Z"
+)
+JUST_BEFORE = any_of(r"(?<!the )\b(?:only|just|exactly) \Z")

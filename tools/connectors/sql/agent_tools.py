@@ -26,11 +26,11 @@ Title = Annotated[
 
 RUN_SQL = (
     "Run one read-only SELECT. The rows are stored under a name, and the user sees them as a "
-    "table. Give each computed column a short alias. Times, :now too, are already in the user's zone. "
-    "For relative dates use :now :today :yesterday :week_start :last_week_start :month_start "
-    ":last_month_start :quarter_start :year_start (weeks start on Monday), so that the query still holds "
-    "if it is scheduled. Masked columns come as placeholders, which you can compare with = in "
-    "a later query."
+    "table. Give each computed column a short alias. Times, :now too, are already in the user's "
+    "zone. For relative dates use :now :today :yesterday :week_start :last_week_start :month_start "
+    ":last_month_start :quarter_start :year_start (weeks start on Monday), so that the query still "
+    "holds if it is scheduled. Masked columns come as placeholders, which you can compare with = "
+    "in a later query."
 )
 RUN_SQL_TERSE = "Run one SQL SELECT to answer a question about the data."
 
