@@ -42,7 +42,7 @@ def check(written: str, evidence: Evidence) -> Checked:
     within, uncited = _shared_out(quantities_in(text), citations[:MAX_FIGURES])
     assumed = _assumed(within, uncited)
     verdicts = [(c, judge(text, c, inside, evidence, assumed)) for c, inside in within.items()]
-    bare = BareCheck(Shown(evidence), text, verdicts)
+    bare = BareCheck(Shown(evidence), [verdict for _citation, verdict in verdicts])
     found = [pair for cited, verdict in verdicts for pair in _cited(cited.formula, verdict, bare)]
     for figure in bare.figures(uncited):
         around = text[max(0, figure["start"] - 15) : figure["end"] + 15].replace("\n", " ")

@@ -9,13 +9,11 @@ from conversations.figures import direction, labels, premises, wording
 from conversations.figures.citations import Verdict
 from conversations.figures.evidence import numbers_in, typed_in
 from conversations.figures.marks import MARK, Figure, figure_at
-from conversations.figures.markup import Citation
 from conversations.figures.quantities import REACH, Quantity, quantities_in
 from conversations.figures.shown import Shown
 from conversations.figures.units import renders
 from conversations.formulas import columns
 from conversations.formulas.tables import FigureSource, Table
-from conversations.formulas.working import is_unit
 from tools.common.values import to_json
 
 MAX_FIGURES = 1_000  # of one text; any more are marked
@@ -25,44 +23,27 @@ Stated = tuple[Decimal, bool, FigureSource | None]  # a number, whether a percen
 
 
 class BareCheck:
-    def __init__(self, shown: Shown, text: str, verdicts: list[tuple[Citation, Verdict]]) -> None:
-        self.shown, self.evidence, self.text = shown, shown.evidence, text
-        self.cited = [verdict.figure for _citation, verdict in verdicts if verdict.figure]
-        self.in_formulas: dict[int, set[Decimal]] = {}  # by paragraph
-        for citation, verdict in verdicts:
-            numbers = self.in_formulas.setdefault(self._paragraph(citation.start), set())
-            numbers |= verdict.numbers - {0, 1, 100}
+    def __init__(self, shown: Shown, verdicts: list[Verdict]) -> None:
+        self.shown, self.evidence = shown, shown.evidence
+        self.cited = [verdict.figure for verdict in verdicts if verdict.figure]
+        self.in_formulas = {number for verdict in verdicts for number in verdict.numbers}
 
     def figures(self, quantities: list[Quantity]) -> list[Figure]:
-        statistics = [quantity for quantity in quantities if not quantity.framing]
-        figures = []
+        statistics, figures = [quantity for quantity in quantities if not quantity.framing], []
         for quantity in statistics[:MAX_FIGURES]:
             if not premises.is_premise(quantity, self.shown):
                 figure = self._figure(quantity)
-                if figure["supported"] or not self._serves_a_citation(quantity):
+                may_be_aside = self.cited and not figure["supported"]
+                if not (may_be_aside and premises.is_aside(quantity, self.shown, self.in_formulas)):
                     figures.append(figure)
         return figures + [figure_at(q, "unsupported") for q in statistics[MAX_FIGURES:]]
-
-    def _paragraph(self, place: int) -> int:
-        return self.text.rfind("\n\n", max(0, place - 2_000), place)
-
-    def _serves_a_citation(self, quantity: Quantity) -> bool:
-        """As the 30 in "[4](=count(r1.age > 30)) are over 30 days old" does."""
-        nearby = self.in_formulas.get(self._paragraph(quantity.start), set())
-        if nearby & premises.as_written_in_formulas(quantity):
-            return True
-        anywhere = set().union(*self.in_formulas.values())
-        if any(quantity.value == label for label in anywhere if not is_unit(label)):
-            return True
-        return bool(self.cited) and premises.is_aside(quantity, self.shown, anywhere)
 
     def _figure(self, quantity: Quantity) -> Figure:
         for table in self.shown.this_turns:
             for column, row in self._cells_like(quantity, table):
                 if _is_about(quantity, table, row) and _fits_column(quantity, table, column):
-                    source = table.source(row, column)
                     named = list(table.labels(row).values())
-                    return figure_at(quantity, "copied", source, labels=named)
+                    return figure_at(quantity, "copied", table.source(row, column), labels=named)
         for value, percent, stated_in in self.stated:
             if renders(quantity, value, [1] * percent) and percent == quantity.readings[0].percent:
                 return figure_at(quantity, "copied" if stated_in else "given", stated_in)
@@ -72,11 +53,8 @@ class BareCheck:
                 return figure_at(quantity, "copied", counted)
         if quantity.value % 1 and self.evidence.is_given(Decimal(f"{quantity.value:.15g}")):
             return figure_at(quantity, "given")  # the user's 8%, as 1.08
-        return (
-            self._repeated(quantity)
-            or self._restated(quantity)
-            or figure_at(quantity, "unsupported")
-        )
+        repeated = self._repeated(quantity) or self._restated(quantity)
+        return repeated or figure_at(quantity, "unsupported")
 
     def _cells_like(self, quantity: Quantity, table: Table) -> Iterator[tuple[int, int]]:
         for column, about in enumerate(table.columns):
@@ -92,32 +70,29 @@ class BareCheck:
                     yield column, row
 
     def _repeated(self, quantity: Quantity) -> Figure | None:
-        """A cited figure, told again of the same row. Its formula was not written for this one."""
+        """A traced figure, told again of the same row. Its formula was not written for this one."""
         own, sentence = labels.surroundings(quantity)
         rows = labels.named_in(own, self.shown.row_names)
         earlier = [figure for _question, figures in self.evidence.said for figure in figures]
         for figure in (*self.cited, *earlier):
-            if figure.get("kind") not in ("cited", "advice") or not _is_same(quantity, figure):
+            if not (figure["supported"] and _is_same(quantity, figure)):
                 continue
-            if figure["kind"] == "advice":
+            if figure.get("kind") == "advice":
                 return figure_at(quantity, "advice")
             named = figure.get("labels", [])
-            is_total = not named and figure in self.cited
+            is_total = not named and figure in self.cited and figure["kind"] == "cited"
             if (is_total or labels.named_in(sentence, named)) and rows <= {*named}:
-                return figure_at(quantity, "repeated", figure["source"], cells=figure["cells"])
+                return _again(quantity, figure)
         return None
 
     def _restated(self, quantity: Quantity) -> Figure | None:
         """As in "16.7%, or about one in six"."""
-        if not quantity.readings[0].percent or (
-            quantity.text[-1] == "%" and not quantity.is_hedged
-        ):
-            return None
-        for figure in self.cited:
+        is_loose = quantity.is_hedged or not quantity.text.endswith("%")
+        for figure in self.cited if is_loose and quantity.readings[0].percent else ():
             is_near = abs(figure["start"] - quantity.start) < REACH and figure["kind"] == "cited"
             value = Decimal(figure.get("value", 0))
             if is_near and "%" in figure["text"] and renders(quantity, value, (1, 100)):
-                return figure_at(quantity, "repeated", figure["source"], cells=figure["cells"])
+                return _again(quantity, figure)
         return None
 
     @cached_property
@@ -139,12 +114,9 @@ class BareCheck:
         for call in self.evidence.session_calls:
             source = FigureSource(execution_id=str(call.pk), result_id=None, row=None, column=None)
             if call.was_approved:
-                approved = to_json(
-                    [call.arguments, call.card.get("summary"), call.card.get("details")]
-                )
-                stated += [
-                    (*number, source) for number in numbers_in(approved.replace(',"', " ; "))
-                ]
+                card = [call.arguments, call.card.get("summary"), call.card.get("details")]
+                approved = numbers_in(to_json(card).replace(',"', " ; "))
+                stated += [(*number, source) for number in approved]
             elif call.error:
                 stated += _quoted(call.error["detail"], typed_in(call.arguments), source)
         for table in self.shown.tables:
@@ -153,6 +125,10 @@ class BareCheck:
                     if isinstance(cell, str) and not column.constant:
                         stated += _quoted(cell, table.typed, table.source(row, at))
         return stated
+
+
+def _again(quantity: Quantity, figure: Figure) -> Figure:
+    return figure_at(quantity, "repeated", figure["source"], cells=figure.get("cells", []))
 
 
 def _is_same(quantity: Quantity, figure: Figure) -> bool:

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from conversations.figures import direction, labels, premises, wording
 from conversations.figures.evidence import Evidence, numbers_in
-from conversations.figures.marks import Cells, Figure, Span, figure_at
+from conversations.figures.marks import Cells, Figure, Kind, Span, figure_at
 from conversations.figures.markup import Citation
 from conversations.figures.quantities import Quantity, quantity_at
 from conversations.figures.units import renders
@@ -15,16 +15,10 @@ from conversations.figures.wording import MONTHS
 from conversations.formulas.operations import is_date
 from conversations.formulas.syntax import Unusable
 from conversations.formulas.tables import fold
-from conversations.formulas.working import (
-    FEW_ROWS,
-    Worked,
-    calls_in,
-    constant_in,
-    numbers_of,
-    work_out,
-)
+from conversations.formulas.working import FEW_ROWS, Worked, numbers_of, work_out
 
 ADVICE = "advice"
+WRONG_WAY = "The word or sign beside it gives another direction. Write a change as new minus old."
 
 
 @dataclass
@@ -78,37 +72,22 @@ def _judge_number(
     fault = "" if matching else f"Its value is {in_digits(value)}."
     change = direction.change_in(worked.tree, evidence.scope, quantity)
     if matching and not direction.agrees(matching, value, change):
-        fault = (
-            f"Its value is {in_digits(value)}, so the direction is wrong or missing. Write a "
-            "change as new minus old, with a minus or a word such as “down” before a negative one."
-        )
+        fault = f"Its value is {in_digits(value)}. {WRONG_WAY}"
     others = [each for each in inside if each is not quantity]
-    place = (
-        Span(quantity.start, quantity.end, quantity.text)
-        if others or not span.holds(quantity)
-        else span
-    )
-    figure = _figure(place, worked, formula, holds=not fault)
+    if others or not span.holds(quantity):
+        span = Span(quantity.start, quantity.end, quantity.text)
+    figure = _figure(span, worked, formula, holds=not fault)
     if change:
         figure["change"] = change
     return Verdict(figure, fault, others, set() if fault else numbers_of(worked.tree))
 
 
 def _is_its_bound(quantity: Quantity, claim: Worked) -> bool:
-    """ "All over 70%" is what `min(…) > 0.7` proves; "under 70%" or "was 70%" is not."""
-    numbers = premises.as_written_in_formulas(quantity)
-    for call in calls_in(claim.tree):
-        for side, operand in zip((-1, 1), call.arguments, strict=False):
-            if call.name[0] in "<>=" and numbers & {*map(abs, constant_in(operand))}:
-                is_over = (call.name[0] == ">") == (side * constant_in(operand)[0] >= 0)
-                is_range = wording.RANGE.match(quantity.after) or wording.BAND.search(
-                    quantity.before + quantity.text
-                )
-                if call.name == "==" or quantity.is_hedged or is_range:
-                    return True
-                if quantity.bound == (1 if is_over else -1):
-                    return True
-    return False
+    """`min(…) > 0.7` proves "all over 70%", but neither "under 70%" nor "was 70%"."""
+    numbers, around = premises.as_written_in_formulas(quantity), quantity.before + quantity.text
+    is_loose = quantity.is_hedged or wording.BAND.search(around + quantity.after[:6])
+    sides = (side for number, side in claim.bounds() if number in numbers)
+    return any(is_loose or side in (0, quantity.bound) for side in sides)
 
 
 def _renders(quantity: Quantity, value: Decimal, worked: Worked) -> bool:
@@ -141,11 +120,8 @@ def _is_same_text(text: str, worked: Worked) -> bool | None:
         return True
     table, column, _rows = worked.reads[0]
     others = map(str, table.cells(column or 0)[:FEW_ROWS])
-    return (
-        False
-        if (re.search(r"\d", text) and not value.isalpha()) or written in map(fold, others)
-        else None
-    )
+    is_another = (re.search(r"\d", text) and not value.isalpha()) or written in map(fold, others)
+    return False if is_another else None
 
 
 def _why_false(worked: Worked) -> str:
@@ -173,16 +149,12 @@ def _figure(span: Span, worked: Worked, formula: str, *, holds: bool) -> Figure:
         for table, column, rows in worked.reads
     ]
     table, column, rows = worked.reads[0]
-    figure = figure_at(
-        span,
-        "claim" if worked.value is True else "estimate" if worked.is_estimate else "cited",
-        table.source(rows[0] if len(rows) == 1 else None, column),
-        formula=formula,
-        cells=[each for at, each in enumerate(cells) if each not in cells[:at]],
-        labels=list(table.labels(rows[0]).values())
-        if len(rows) == 1 and table.size <= 10_000
-        else [],
-    )
+    row = rows[0] if len(rows) == 1 else None
+    kind: Kind = "claim" if worked.value is True else "estimate" if worked.is_estimate else "cited"
+    figure = figure_at(span, kind, table.source(row, column), formula=formula)
+    figure["cells"] = [each for at, each in enumerate(cells) if each not in cells[:at]]
+    if row is not None and table.size <= 10_000:  # beyond that, every column would be read for it
+        figure["labels"] = list(table.labels(row).values())
     if isinstance(worked.value, Decimal):
         figure["value"] = in_digits(worked.value)
     return figure

@@ -55,14 +55,7 @@ def _date_forms(date: re.Match[str]) -> list[str]:
         return [date[0], f"{month}月", name, name[:3]]
     day = int(date[2])
     weekday = (calendar.weekday(int(date[0][:4]), month, 1) + day - 1) % 7
-    forms = [
-        date[0],
-        date[0][5:],
-        f"{month}/{day}",
-        f"{day}日",
-        f"{day}号",
-        f"周{'一二三四五六日'[weekday]}",
-    ]
-    forms += [f"{day}{ending}" for ending in ("st", "nd", "rd", "th")]
+    forms = [date[0], date[0][5:], f"{month}/{day}", f"周{'一二三四五六日'[weekday]}"]
+    forms += [f"{day}{ending}" for ending in ("st", "nd", "rd", "th", "日", "号")]
     forms += [form for m in (name, name[:3]) for form in (f"{m} {day}", f"{day} {m}")]
     return [*forms, DAYS[weekday], DAYS[weekday][:3]]

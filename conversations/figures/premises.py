@@ -1,6 +1,5 @@
 """Numbers that state nothing about the data, as only the session can tell."""
 
-import re
 from datetime import date
 from decimal import Decimal
 
@@ -11,12 +10,9 @@ from conversations.formulas import columns
 
 
 def is_premise(quantity: Quantity, shown: Shown) -> bool:
-    return (
-        _is_of_the_calendar(quantity, shown.evidence.scope.now.date())
-        or _is_a_limit(quantity, shown)
-        or _is_an_id(quantity, shown)
-        or labels.is_part_of(quantity, shown.names)
-    )
+    if _is_of_the_calendar(quantity, shown.evidence.scope.now.date()):
+        return True
+    return _is_a_limit(quantity, shown) or labels.is_part_of(quantity, shown.names)
 
 
 def is_aside(quantity: Quantity, shown: Shown, in_formulas: set[Decimal]) -> bool:
@@ -24,14 +20,16 @@ def is_aside(quantity: Quantity, shown: Shown, in_formulas: set[Decimal]) -> boo
     if quantity.text == "1" and wording.EVERY_BEFORE.search(quantity.before):
         return True
     is_limit = quantity.bound or wording.TOP_BEFORE.search(quantity.before)
-    used = (in_formulas | shown.parameters | shown.in_names) - {0, 1, 100}
-    is_used = bool(as_written_in_formulas(quantity) & used)
+    forms = as_written_in_formulas(quantity) - {0, 1, 100}
+    is_used = bool(forms & (in_formulas | shown.parameters))
     if quantity.readings[0].percent or wording.RECORDS.match(quantity.after):
-        return bool(is_limit and is_used)
+        is_rate = any(number % 1 for number in forms & in_formulas)
+        return is_rate or bool(is_limit and is_used)
     if is_used or quantity.is_measure or not quantity.text.isalnum():
-        return is_used and quantity.readings[0].step >= 1
+        return bool(forms & in_formulas) or (is_used and quantity.readings[0].step >= 1)
     if len(quantity.text) > 3 and quantity.text.isdecimal():  # an id: an amount would have commas
-        return Decimal(quantity.text) in shown.whole_numbers
+        cells = (table.cells(at) for table in shown.tables for at in range(len(table.columns)))
+        return any(Decimal(quantity.text) in each for each in cells) or _is_prose(quantity, shown)
     return _is_prose(quantity, shown)
 
 
@@ -62,17 +60,6 @@ def _is_a_limit(quantity: Quantity, shown: Shown) -> bool:
     is_limit = quantity.bound or wording.LIMIT_BEFORE.search(before) or wording.PERIOD.match(after)
     values = {Decimal(f"{quantity.value / scale:.15g}") for scale in (1, 100)}
     return bool(is_limit and values & shown.parameters)
-
-
-def _is_an_id(quantity: Quantity, shown: Shown) -> bool:
-    """One that the user typed, and that is not written as a count or an amount is."""
-    if len(quantity.text) < 4 or not quantity.text.isdecimal() or quantity.is_measure:
-        return False
-    typed = (question for question, _figures in shown.evidence.said if quantity.text in question)
-    named = re.compile(rf"(?<!\d){quantity.text}(?!\d)")
-    return not quantity.is_count and any(
-        named.search(found[0]) for text in typed for found in wording.NOT_NUMBERS.finditer(text)
-    )
 
 
 def _is_of_the_calendar(quantity: Quantity, today: date) -> bool:

@@ -121,10 +121,6 @@ class Quantity:
         return low - value * 1e-12, high + value * 1e-12
 
 
-def statistics_in(text: str) -> list[Quantity]:
-    return [quantity for quantity in quantities_in(text) if not quantity.framing]
-
-
 def quantities_in(text: str) -> list[Quantity]:
     """In order. Dates, times, list numbers, identifiers, code and addresses are left out."""
     plain = FULL_WIDTH_SEPARATOR.sub(",", text).translate(HALF_WIDTH)
@@ -165,7 +161,7 @@ def quantity_at(text: str, start: int, end: int) -> list[Quantity]:
     """The number in a cited span, even if it looks like a year, an id or an ordinal."""
     if not (match := NUMBER.search(text[start:end].translate(HALF_WIDTH))):
         return []
-    readings = _readings(match, "共有 only ", "个", "") or _readings(match, "共有", "个", "")
+    readings = _readings(match, "共有", "个", "", is_cited=True)  # as if it were counted
     start, end = start + match.start(), start + match.end()
     around = text[max(0, start - NEARBY) : start], text[end : end + NEARBY]
     return [Quantity(start, end, text[start:end], readings, *around)] if readings else []
@@ -187,7 +183,9 @@ def _headings(text: str) -> Iterator[tuple[int, str]]:
         previous, position = line, position + len(line) + 1
 
 
-def _readings(match: re.Match[str], before: str, after: str, heading: str) -> tuple[Reading, ...]:
+def _readings(
+    match: re.Match[str], before: str, after: str, heading: str, *, is_cited: bool = False
+) -> tuple[Reading, ...]:
     if len(match[0]) > LONGEST_NUMBER * (3 if match["english"] else 1):
         return ()
     if share := _share(match):
@@ -197,7 +195,7 @@ def _readings(match: re.Match[str], before: str, after: str, heading: str) -> tu
     percent = match[0].endswith("%") or bool(wording.PERCENT.match(after))
     if match["english"]:
         reading = Reading(*numerals.read_english(match[0]), percent)
-        counted = percent or wording.JUST_BEFORE.search(before)
+        counted = is_cited or percent or wording.JUST_BEFORE.search(before)
         return (reading,) if match[0].lower() != "one" or counted else ()
     if match["han"] or match["mixed"]:
         reading = Reading(*numerals.read_han(match["han"] or match["mixed"]), percent)

@@ -7,9 +7,7 @@ from typing import Any
 
 from conversations.figures import wording
 from conversations.figures.evidence import Evidence, numbers_in, reply_table, stored_table, typed_in
-from conversations.formulas.operations import is_date
-from conversations.formulas.tables import Cell, Table
-from conversations.formulas.working import DIGITS
+from conversations.formulas.tables import Table
 from tools.models import Execution, Status
 from tools.results.models import Result
 
@@ -74,21 +72,11 @@ class Shown:
     @cached_property
     def parameters(self) -> set[Decimal]:
         """Only round ones, so that comparing a column with an invented total does not excuse it."""
-        asked = [
-            call.arguments
-            for call in self.evidence.session_calls
-            if call.status == Status.SUCCEEDED
-        ]
+        calls = self.evidence.session_calls
+        asked = [call.arguments for call in calls if call.status == Status.SUCCEEDED]
         asked += [result.query for _call, _preview, result in self.previews]
-        return {n for n in typed_in(asked) if len(n.normalize().as_tuple().digits) <= 2}
+        return {n for n in typed_in(asked) if _is_round(n) or _is_round(n + 1)}
 
-    @cached_property
-    def whole_numbers(self) -> set[Cell]:
-        cells = (c for t in self.tables for at in range(len(t.columns)) for c in t.cells(at))
-        return {cell for cell in cells if isinstance(cell, Decimal) and not cell % 1}
 
-    @cached_property
-    def in_names(self) -> set[Decimal]:
-        """Such as the ends of the band "200-499"."""
-        bands = (name for name in self.names if wording.BAND.search(name) and not is_date(name))
-        return {Decimal(digits) for name in bands for digits in DIGITS.findall(name)}
+def _is_round(number: Decimal) -> bool:
+    return len(number.normalize().as_tuple().digits) <= 2

@@ -112,7 +112,7 @@ DISCOURSE_AFTER = any_of(
     r" (?:\w+ )?(?:options?|ways?|things?|steps?|questions?|choices?|suggestions?|ideas?|notes?|"
     r"caveats?|takeaways?|observations?|possibilities|approaches|examples?|decimals?|queries)\b",
     r" ?(?:[个种点条项位][^\x00-\x7f]{0,2}?(?:选项|选择|方[式法案面向]|办法|看法|建议|问题|原因|"
-    r"步骤|口径|指标|维度|可能|结论|发现|例子|小数)|步)| to (?:chase|watch|check|note|look)\b",
+    r"步骤|口径|指标|维度|可能|结论|发现|例子|小数)|步|件事)| to (?:chase|watch|check|note|look)\b",
 )
 EXAMPLE_BEFORE = any_of(
     r"\b(?:you (?:can|could) ask|e\.g\.|such as)|(?:比如|例如)[：:]? ?[“「\"]|[“「]"
@@ -131,7 +131,7 @@ THINGS = any_of(
     r"[a-z]+[^\Waisu]s\b",
 )
 RECORDS = any_of(
-    r"[ *]+(?:\w+ )?(?:order|customer|buyer|user|unit|refund|parcel|coupon|ticket)s?\b",
+    r"[ *]+(?!per |an? )(?:\w+ )?(?:order|customer|buyer|user|unit|refund|parcel|coupon|ticket)s?\b",
     r"[ *]*(?:[单笔件人位名]|个?(?:订单|客户|用户|包裹))",
 )
 DURATION = any_of(r"[ *]*(?:(?:day|hour|minute)s?\b|天|小时|分钟)")
@@ -153,7 +153,9 @@ WHOLE_YEAR = any_of(
     r"(?:12|twelve|十二) ?(?:months|个月)|(?:4|four|四) ?(?:quarters|个季度)|5[23] ?(?:weeks|个?周)"
 )
 EVERY_BEFORE = any_of(r"每 ?\d[^，。]{0,12}\Z")
-COUNTS_AFTER = any_of(THINGS.pattern, r"[ *]*[一-鿿]| (?:of|out of|times|(?!has|was|is)(?:\w+ )?\w+s)\b")
+COUNTS_AFTER = any_of(
+    THINGS.pattern, r"[ *]*[一-鿿]| (?:of|out of|times|(?!has|was|is)(?:\w+ )?\w+s)\b"
+)
 STATES_BEFORE = any_of(
     r"(?:\b(?:is|are|was|were|ha[sd]|have|to|from|at|with|of|about|by|\w+ed)|[:：(（一-鿿])[ *]*\Z"
 )

@@ -1,7 +1,7 @@
 """A formula that can stand as a source: it has a value, and no invented number went into it."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
@@ -36,6 +36,17 @@ class Worked:
             for factor in table.percent_factors(column)
         }
         return of_columns | {100} if self.applies("/") or not self.reads else of_columns
+
+    def bounds(self) -> Iterator[tuple[Decimal, int]]:
+        """Each size that a claim compares with: 1 if the data is beyond it, -1 within, 0 equal."""
+        for call in calls_in(self.tree):
+            way = {">": 1, "<": -1, "=": 0}.get(call.name[0])
+            for side, operand in zip((-1, 1), call.arguments, strict=False):
+                match operand:
+                    case Decimal() if way is not None:
+                        yield operand, way * side
+                    case Call("negative", (Decimal() as size,)) if way is not None:
+                        yield size, -way * side
 
     def applies(self, name: str, operand: Node | None = None) -> bool:
         calls = (call for call in calls_in(self.tree) if call.name == name)
@@ -88,16 +99,6 @@ def numbers_of(node: Node) -> set[Decimal]:
         case Field(of):
             return numbers_of(of)
     return set()
-
-
-def constant_in(node: Node) -> list[Decimal]:
-    """The number that it is, if it is one."""
-    match node:
-        case Decimal():
-            return [node]
-        case Call("negative", (Decimal() as number,)):
-            return [-number]
-    return []
 
 
 def _assumptions(

@@ -68,5 +68,4 @@ def test_the_page_keeps_the_text_while_checking_and_a_click_shows_the_formula(
     expect(tab("#source h3")).to_contain_text(["Last week", "The week before"])
     expect(tab("#source mark")).to_have_text(["33659.2", "39120"])
     expect(tab("#source .formula")).to_be_in_viewport()
-    page.screenshot(path="/tmp/dialog.png")
     assert tab.accessibility_faults() == []

@@ -3,7 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from conversations.figures.marks import MARK, write_marks
-from conversations.figures.quantities import statistics_in
+from conversations.figures.quantities import quantities_in
+
+
+def statistics_in(text):
+    return [quantity for quantity in quantities_in(text) if not quantity.framing]
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ def figure(request: HttpRequest, user: User, turn_id: UUID, index: int) -> Json:
 
 def _cells_of(figure: Figure) -> list[Cells]:
     source = figure["source"]
-    if "cells" in figure or source is None:
+    if figure.get("cells") or source is None:
         return figure.get("cells", [])
     if source["row"] is None:  # a row count, or a whole reply
         return [{**source, "name": "", "rows": []}]
