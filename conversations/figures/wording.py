@@ -131,7 +131,7 @@ THINGS = any_of(
     r"[a-z]+[^\Waisu]s\b",
 )
 RECORDS = any_of(
-    r"[ *]+(?!per |an? )(?:\w+ )?(?:order|customer|buyer|user|unit|refund|parcel|coupon|ticket)s?\b",
+    r"[ *]+(?!per |an? )(?:\w+ )?(?:order|customer|user|unit|refund|parcel|coupon|ticket)s?\b",
     r"[ *]*(?:[单笔件人位名]|个?(?:订单|客户|用户|包裹))",
 )
 DURATION = any_of(r"[ *]*(?:(?:day|hour|minute)s?\b|天|小时|分钟)")
