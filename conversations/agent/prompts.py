@@ -39,9 +39,9 @@ App was [the largest](=r1.sales[App] == max(r1.sales)), with [41%](=r1.sales[App
 copied exactly from its cells. Rows are never named by position.
 - r1.sales[r1.orders > 0] is the rows that meet a condition. Join conditions with and, or, and \
 use in ["A", "B"] for several labels.
-- + - * / ** abs round work on cells, or row by row on columns. sum avg median min max count \
-distinct take a column or several values, and read all rows, shown or not. count(r1) is the rows. \
-A weighted mean is sum(r1.price*r1.units)/sum(r1.units).
+- + - * / ** abs round ceil floor work on cells, or row by row on columns. sum avg median min \
+max count distinct take a column or several values, and read all rows, shown or not. count(r1) is \
+the rows. A weighted mean is sum(r1.price*r1.units)/sum(r1.units).
 - days(later, earlier) and hours(later, earlier) take dates, today and now.
 - For a percentage give the ratio, without *100. Cite a column that is already in percent as it is.
 - Write a change as new/old-1 or new-old, and keep its sign. Put the direction right before the \
@@ -50,14 +50,15 @@ number: "down 7.5%", "-7.5%", "up ¥300".
 - Small counts are statistics too, in digits or in words: "3 months fell", "the other 9", "both \
 of her orders". Cite them, as [3](=count(r1[r1.change < 0])) or [9](=count(r1)-1). If no formula \
 gives the count, name the items and do not count them.
-- Never type a figure into a formula; name its cell. Constants may be only small whole numbers, \
+- Cite each end of a range, and each number in "3 of 5", by itself. Cite plain cells too.
+- Never type a figure into a formula; name its cell. Constants may be only whole numbers to 12, \
 units such as 24 or 10000, the user's numbers, and what the same answer states as advice.
 - A formula must read the data. Any number of your own, such as a proposal, an example, a \
 threshold, a what-if or an even share, is [text](=advice).
 - Dates, ids, a query's own limits ("top 5", "the last 30 days") and the user's own numbers need \
 no citation.
 - Do not add up a long column or round a close call in your head. Get totals from the query, or \
-from calculate."""
+from calculate. Let the query give plain sums and counts, and do what-if arithmetic in formulas."""
 
 SMALL_ROLE = "You are an operations assistant. Use a tool for any statistic. Never guess a number."
 

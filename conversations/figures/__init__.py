@@ -40,9 +40,10 @@ def check(written: str, evidence: Evidence) -> Checked:
     """A text with no quantity and no citation costs no query."""
     text, citations = markup.split(written)
     within, uncited = _shared_out(quantities_in(text), citations[:MAX_FIGURES])
-    assumed = _assumed(within, uncited)
+    shown = Shown(evidence)
+    assumed = _assumed(within, uncited) | (shown.parameters if within else set())
     verdicts = [(c, judge(text, c, inside, evidence, assumed)) for c, inside in within.items()]
-    bare = BareCheck(Shown(evidence), [verdict for _citation, verdict in verdicts])
+    bare = BareCheck(shown, [verdict for _citation, verdict in verdicts])
     found = [pair for cited, verdict in verdicts for pair in _cited(cited.formula, verdict, bare)]
     for figure in bare.figures(uncited):
         around = text[max(0, figure["start"] - 15) : figure["end"] + 15].replace("\n", " ")

@@ -19,6 +19,7 @@ from tools.common.values import to_json
 MAX_FIGURES = 1_000  # of one text; any more are marked
 # An earlier answer is quoted with its marks, and may have been cut off just before one.
 DOUBTED = re.compile(rf" ?{re.escape(MARK)}|.{{0,{len(MARK)}}}… \(cut\)")
+REPEATABLE = ("cited", "copied", "advice")
 Stated = tuple[Decimal, bool, FigureSource | None]  # a number, whether a percentage, and its source
 
 
@@ -39,11 +40,15 @@ class BareCheck:
         return figures + [figure_at(q, "unsupported") for q in statistics[MAX_FIGURES:]]
 
     def _figure(self, quantity: Quantity) -> Figure:
-        for table in self.shown.this_turns:
-            for column, row in self._cells_like(quantity, table):
-                if _is_about(quantity, table, row) and _fits_column(quantity, table, column):
-                    named = list(table.labels(row).values())
-                    return figure_at(quantity, "copied", table.source(row, column), labels=named)
+        for table, call in self.shown.tables.items():
+            is_fresh = call in self.evidence.calls
+            for column, row in self._cells_like(quantity, table) if is_fresh or self.cited else ():
+                is_named = is_fresh and _is_about(quantity, table, row)
+                is_named = is_named and _fits_column(quantity, table, column)
+                if is_named or self._is_beside_its_row(quantity, table.source(row, column)):
+                    named, cell = list(table.labels(row).values()), table.cells(column)[row]
+                    figure = figure_at(quantity, "copied", table.source(row, column))
+                    return figure | {"labels": named, "value": str(cell)}
         for value, percent, stated_in in self.stated:
             if renders(quantity, value, [1] * percent) and percent == quantity.readings[0].percent:
                 return figure_at(quantity, "copied" if stated_in else "given", stated_in)
@@ -55,6 +60,13 @@ class BareCheck:
             return figure_at(quantity, "given")  # the user's 8%, as 1.08
         repeated = self._repeated(quantity) or self._restated(quantity)
         return repeated or figure_at(quantity, "unsupported")
+
+    def _is_beside_its_row(self, quantity: Quantity, cell: FigureSource) -> bool:
+        """A citation in its sentence names the row, even if the words translate its label."""
+        first, last = quantity.start - len(quantity.lead), quantity.end + len(quantity.trail)
+        beside = [c for f in self.cited if first <= f["start"] < last for c in f.get("cells", [])]
+        rows = {(c["result_id"], *c["rows"]) for c in beside if c["rows"]}
+        return rows == {(cell["result_id"], cell["row"])}
 
     def _cells_like(self, quantity: Quantity, table: Table) -> Iterator[tuple[int, int]]:
         for column, about in enumerate(table.columns):
@@ -75,7 +87,7 @@ class BareCheck:
         rows = labels.named_in(own, self.shown.row_names)
         earlier = [figure for _question, figures in self.evidence.said for figure in figures]
         for figure in (*self.cited, *earlier):
-            if not (figure["supported"] and _is_same(quantity, figure)):
+            if figure.get("kind") not in REPEATABLE or not _is_same(quantity, figure):
                 continue
             if figure.get("kind") == "advice":
                 return figure_at(quantity, "advice")

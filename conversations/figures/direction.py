@@ -75,7 +75,7 @@ def agrees(quantity: Quantity, value: Decimal, change: int = 0) -> bool:
     if signed and value and not change:
         return said * value > 0
     if change and not said and value < 0:  # "App fell 3%, Web 4%"
-        said = next((_sign(word) for word in [*WORD.finditer(quantity.lead)][-1:]), 0)
+        said = -any(word["fall"] for word in [*WORD.finditer(quantity.lead)][-1:])
     if change and said:
         return said == change
     if value < 0 and not said:
@@ -101,7 +101,7 @@ def change_in(tree: Node, scope: Scope, quantity: Quantity) -> int:
         case Call("/", (part, whole)):  # unless it is one change's share of another
             of_whole = change_in(whole, scope, quantity)
             return 0 if of_whole else change_in(part, scope, quantity)
-        case Call("-", (left, right)):
+        case Call("-", (left, right)) if type(left) is type(right):
             order = _order(_names(left, scope), _names(right, scope), quantity)
         case Call(name) if name != "sum":
             return 0

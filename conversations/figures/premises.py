@@ -17,9 +17,9 @@ def is_premise(quantity: Quantity, shown: Shown) -> bool:
 
 def is_aside(quantity: Quantity, shown: Shown, in_formulas: set[Decimal]) -> bool:
     """For a text that cites its statistics, in which these would have had a citation too."""
-    if quantity.text == "1" and wording.EVERY_BEFORE.search(quantity.before):
+    if quantity.text.lower() in ("1", "one") and not quantity.heading:  # mostly the article
         return True
-    is_limit = quantity.bound or wording.TOP_BEFORE.search(quantity.before)
+    is_limit = quantity.bound or quantity.in_range or wording.TOP_BEFORE.search(quantity.before)
     forms = as_written_in_formulas(quantity) - {0, 1, 100}
     is_used = bool(forms & (in_formulas | shown.parameters))
     if quantity.readings[0].percent or wording.RECORDS.match(quantity.after):
@@ -51,6 +51,8 @@ def as_written_in_formulas(quantity: Quantity) -> set[Decimal]:
     """15% may be 15, 0.15, 0.85 or 1.15."""
     value = Decimal(f"{quantity.value:.15g}")
     rates = {value / 100, 1 - value / 100, 1 + value / 100}
+    if quantity.after.lstrip().startswith("折"):
+        return {price := value / (10 if value < 10 else 100), 1 - price}
     return {value, *rates} if quantity.readings[0].percent else {value}
 
 
@@ -58,7 +60,7 @@ def _is_a_limit(quantity: Quantity, shown: Shown) -> bool:
     """A query's own parameter: "under 3 days"."""
     before, after = quantity.before, quantity.after
     is_limit = quantity.bound or wording.LIMIT_BEFORE.search(before) or wording.PERIOD.match(after)
-    values = {Decimal(f"{quantity.value / scale:.15g}") for scale in (1, 100)}
+    values = {Decimal(f"{quantity.value / scale:.15g}") for scale in (1, 24, 100)}
     return bool(is_limit and values & shown.parameters)
 
 

@@ -25,7 +25,8 @@ NUMBER = re.compile(
     rf"|(?P<tenths>[1-9一二两三四五六七八九])成(?![本功交员为])(?P<hundredths>[一二三四五六七八九半])?"
     rf"|\b(?P<count>one|two|three|four|nine|a)[ -](?P<part>{'|'.join(PARTS)})s?(?= of\b)"
     r"|\b(?P<some>[1-9]|one|two|three|four|nine) (?:in|out of every) (?:every )?"
-    r"(?P<every>[2-9]|10|20|three|four|five|six|eight|ten)\b(?![.,]\d| (?:day|week|month|hour|min))"
+    r"(?P<every>[2-9]|[1-9]\d\d?|three|four|five|six|eight|ten)\b"
+    r"(?![.,]\d| (?:day|week|month|hour|min))"
     r"|\b(?P<hours>\d{1,3}) ?(?:hours?|h|个?小时) ?(?:and )?(?P<minutes>[1-5]?\d)"
     r"(?= ?(?:min|m\b|分))"
     rf"|(?:[$€£¥] ?)?(?:(?P<mixed>{MIXED})|(?P<digits>{DIGITS}|(?<![\w.])(?<=[ $])\.\d+)"
@@ -61,6 +62,7 @@ class Quantity:
     trail: str
     heading: str = ""  # of its column, in a table
     scale: float = 1  # of its k or 万
+    in_range: bool = False
     framing: bool = False  # "top 5", "3 options": it states nothing about the data
 
     @property
@@ -308,5 +310,5 @@ def _as_range(low: Quantity, high: Quantity) -> tuple[Quantity, Quantity]:
         if shared != own:
             readings = (shared, own) if shared.value <= other.value else (own, shared)
     framing = (low.framing or high.framing) and max(own.value, other.value) <= 100
-    low = replace(low, readings=readings, framing=low.framing or framing)
-    return low, replace(high, lead=low.lead, framing=high.framing or framing)
+    low = replace(low, readings=readings, in_range=True, framing=low.framing or framing)
+    return low, replace(high, lead=low.lead, in_range=True, framing=high.framing or framing)

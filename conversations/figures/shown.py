@@ -50,10 +50,6 @@ class Shown:
         return tables
 
     @cached_property
-    def this_turns(self) -> list[Table]:
-        return [table for table, call in self.tables.items() if call in self.evidence.calls]
-
-    @cached_property
     def row_names(self) -> set[str]:
         named = (
             label for t in self.tables for row in range(t.size) for label in t.labels(row).values()

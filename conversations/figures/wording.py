@@ -152,7 +152,7 @@ AND_A_HALF = any_of(r" ?[个天年]半| and a half")
 WHOLE_YEAR = any_of(
     r"(?:12|twelve|十二) ?(?:months|个月)|(?:4|four|四) ?(?:quarters|个季度)|5[23] ?(?:weeks|个?周)"
 )
-EVERY_BEFORE = any_of(r"每 ?\d[^，。]{0,12}\Z")
+NEGATION = any_of(r"\b(?:no|none|not|never)\b|[没不无未]")
 COUNTS_AFTER = any_of(
     THINGS.pattern, r"[ *]*[一-鿿]| (?:of|out of|times|(?!has|was|is)(?:\w+ )?\w+s)\b"
 )

@@ -106,7 +106,7 @@ class Evaluation:
                 return self._apply(lambda *found: any(found), list(tests))
             case Call("in", arguments):
                 return self._evaluate(Call("==", arguments))
-            case Call("round", (exact, *_places)) if self.nudged:
+            case Call("round" | "ceil" | "floor", (exact, *_places)) if self.nudged:
                 return self._evaluate(exact)
             case Call(name, arguments) if operation := (COMPARISONS | LOGIC).get(name):
                 return self._apply(operation, [self._cells(each) for each in arguments])

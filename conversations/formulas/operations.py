@@ -1,5 +1,6 @@
 """The operators and functions of formulas, on single cells and on lists of them."""
 
+import math
 import operator
 import statistics
 from collections.abc import Callable
@@ -99,6 +100,8 @@ ARITHMETIC: dict[str, Callable[..., Cell]] = {
     "round": lambda cell, places=0: number(cell).quantize(
         Decimal(10) ** -int(number(places)), ROUND_HALF_UP
     ),
+    "ceil": lambda cell: Decimal(math.ceil(number(cell))),
+    "floor": lambda cell: Decimal(math.floor(number(cell))),
     "days": _days,
     "hours": _hours,
 }

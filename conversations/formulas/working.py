@@ -68,9 +68,8 @@ def work_out(
         worked = replace(worked, is_estimate=bool(_assumptions(worked, is_given, assumed)))
         is_datum = (lambda n: not is_unit(n) and is_given(n)) if exact.reads else is_given
         nudged = Evaluation(scope, within, is_datum).value(tree)
-        unrounded = (
-            Evaluation(scope, within).value(_unrounded(tree)) if worked.applies("round") else value
-        )
+        plain = _unrounded(tree)
+        unrounded = value if plain == tree else Evaluation(scope, within).value(plain)
         rests_on_data = isinstance(nudged, Decimal) and _differ(nudged, unrounded)
     else:
         rests_on_data = any(
@@ -138,7 +137,7 @@ def _unrounded(node: Node) -> Node:
     if not isinstance(node, Call):
         return node
     arguments = tuple(map(_unrounded, node.arguments))
-    return arguments[0] if node.name == "round" else Call(node.name, arguments)
+    return arguments[0] if node.name in ("round", "ceil", "floor") else Call(node.name, arguments)
 
 
 def _differ(nudged: Decimal, exact: Cell) -> bool:

@@ -70,6 +70,8 @@ def _call(call: Call, titles: Mapping[str, str]) -> str:
         "distinct": _("the number of different values of %s"),
         "abs": _("the size of %s"),
         "round": _("%s, rounded"),
+        "ceil": _("%s, rounded up"),
+        "floor": _("%s, rounded down"),
         "not": _("not %s"),
         "negative": "−%s",
     }

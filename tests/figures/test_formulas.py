@@ -68,6 +68,7 @@ def value(formula, given=()):
         ("max(r2.sales[App], r3.sales[App])", "120"),
         ("abs(r2.sales[Web] / r3.sales[Web] - 1)", "0.2"),
         ("round((r2.sales[App] / r2.sales[Web]) ** (1 / 3), 3)", "1.145"),
+        ("ceil(r2.sales[App] / 7) - floor(r4.n)", "18"),
         ("r4.n * 3", "0.3"),
         ("days(today, r4.shipped)", "8"),
         ("count(r4[days(today, r4.shipped) > 7])", "1"),
