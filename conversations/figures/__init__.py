@@ -76,9 +76,11 @@ def _assumed(within: dict[Citation, list[Quantity]], uncited: list[Quantity]) ->
 
 def _cited(formula: str, verdict: Verdict, bare: BareCheck) -> Iterator[tuple[Figure, str]]:
     """With what to tell the model of each."""
-    own, figures = verdict.figure, bare.figures(verdict.bare)
+    own = verdict.figure
+    is_claim = bool(own and own["kind"] == "claim")
+    figures = bare.figures(verdict.bare, in_claim=is_claim)
     fault = NOT_CITED if own else verdict.fault or NOT_CITED
-    if own and own["kind"] == "claim":  # it covers the numbers in its text, so one must go
+    if is_claim:  # it covers the numbers in its text, so one must go
         figures, own = ([], own) if all(f["supported"] for f in figures) else (figures, None)
         fault = NOT_PROVED
     if own:

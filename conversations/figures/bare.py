@@ -29,12 +29,12 @@ class BareCheck:
         self.cited = [verdict.figure for verdict in verdicts if verdict.figure]
         self.in_formulas = {number for verdict in verdicts for number in verdict.numbers}
 
-    def figures(self, quantities: list[Quantity]) -> list[Figure]:
+    def figures(self, quantities: list[Quantity], *, in_claim: bool = False) -> list[Figure]:
         statistics, figures = [quantity for quantity in quantities if not quantity.framing], []
         for quantity in statistics[:MAX_FIGURES]:
             if not premises.is_premise(quantity, self.shown):
                 figure = self._figure(quantity)
-                may_be_aside = self.cited and not figure["supported"]
+                may_be_aside = self.cited and not (in_claim or figure["supported"])
                 if not (may_be_aside and premises.is_aside(quantity, self.shown, self.in_formulas)):
                     figures.append(figure)
         return figures + [figure_at(q, "unsupported") for q in statistics[MAX_FIGURES:]]

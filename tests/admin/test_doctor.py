@@ -31,17 +31,18 @@ def stock(code):
 def test_good_model_passes_the_trial(model):
     model.script(says("One ", "two"), stock("K-7"), together(stock("M-2"), stock("K-7")))
     model.script(stock("K-7"), lambda request: says(f"{request.result['units']} units."))
+    model.script(says("There are [879](=sum(r1.units))."))
 
-    assert [finding.level for finding in check_model()] == ["ok"] * 5
+    assert [finding.level for finding in check_model()] == ["ok"] * 6
 
 
 def test_weak_model_is_told_what_it_lacks(model):
     model.script(says("One two"), raw_calls(("stock_level", "{code")), stock("K-7"))
-    model.script(stock("K-7"), says("About 700 units."))
+    model.script(stock("K-7"), says("About 700 units."), says("There are 879."))
 
     *trial, _light = check_model()
 
-    assert [finding.level for finding in trial] == ["warn", "FAIL", "warn", "FAIL"]
+    assert [finding.level for finding in trial] == ["warn", "FAIL", "warn", "FAIL", "warn"]
     assert all(finding.remedy for finding in trial)
 
 

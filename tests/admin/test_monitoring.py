@@ -49,7 +49,8 @@ def test_metrics_count_what_happened(scrape, chat, model, user, settings):
     model.script(together(calls("echo", text="a"), calls("echo"), calls("made_up")), says("Done."))
     model.script(fails(400))
     chat.send()
-    Turn.objects.update(figures=[{"supported": False}, {"supported": True}, {"supported": True}])
+    place = {"text": "", "start": 0, "end": 0, "source": None}
+    Turn.objects.update(figures=[place | {"supported": each} for each in (False, True, True)])
     chat.send()
     actions.ask(user, chat.session.pk, "Nobody drives this one")
     schedule, now = Schedule.objects.create(name="daily"), timezone.now()

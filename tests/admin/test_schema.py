@@ -84,7 +84,7 @@ def busy_chat(names, user, model, receiver, settings):
             calls("export_result", result_id=rows),
             calls("web_search", query="strike"),
         ),
-        says("n3 has 40, and together they make 70."),
+        says("n3 has [40](=r1.total[n3]), which is [up 100%](=r1.total[n3]/r1.total[n2]-1)."),
         *[calls("refund", url=receiver.url, order="n1"), says("Done.")] * 2,
         calls("for_each_row", **Execution.objects.get(pk=names["card"]).arguments),
         fails(400),
@@ -130,6 +130,7 @@ def test_every_frame_is_described(schema, busy_chat):
     follower = Follower()
     states = [busy_chat.state(turn) for turn in busy_chat.session.turns.order_by("number")]
     states[0]["thinking"] = "Hm"
+    states.insert(0, states[0] | {"status": "running", "checking": True, "closed": False})
     events = [{"type": "turn", "turn": state["id"], "state": state} for state in states]
     frames = [frame for event in events for frame in follower.frames(event)]
     frames.append(follower.snapshot(states))

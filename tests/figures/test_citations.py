@@ -7,6 +7,7 @@ from conversations.agent.context import WINDOW_MESSAGES
 from tests.figures.support import BOOKS, PARCELS, STOCK, WEEK, WEEK_BEFORE, marked, query
 from tests.support.chat import Chat
 from tests.support.model import calls, says, together
+from tools import revision
 from tools.results.store import store_result
 
 BOTH_WEEKS = together(query(WEEK, title="Last week"), query(WEEK_BEFORE, title="Week before"))
@@ -170,3 +171,39 @@ def test_a_result_is_passed_on_by_its_name(answer, tool):
     turn = answer(query(WEEK), calls(tool, result_id="r1", **more), "Done.")
 
     assert [call["status"] for call in turn["executions"]] == ["succeeded"] * 2
+
+
+def test_a_figure_keeps_its_place_when_a_placeholder_before_it_is_revealed(answer, shop, model):
+    def with_phone(request):
+        return says(f"{request.result['rows'][0][2]} is one of [26](=count(r1)).")
+
+    shop.grants.update(unmask=True)
+    revision.bump()
+
+    turn = answer(query(PARCELS), with_phone, "Unused.")
+
+    [figure] = turn["figures"]
+    assert turn["answer"][: figure["end"]] == "13800138001 is one of 26"
+
+
+def test_a_preview_shows_a_small_result_whole_and_both_ends_of_a_large_one(answer, model):
+    answer(query(f"{STOCK} LIMIT 100"), query(STOCK), "Done.")
+
+    small, large = (request.result for request in model.requests[1:])
+    assert (small["name"], len(small["rows"])) == ("r1", 100)
+    assert (large["rows"][0][0], large["last_rows"][-1][0]) == ("K-0000", "K-1233")
+
+
+def test_asides_pass_beside_citations_but_statistics_do_not(answer):
+    turn = answer(
+        query(WEEK),
+        "[3](=count(r1[r1.gmv > 29000])) channels are over ¥29,000, and [all made over ¥18,000]"
+        "(=min(r1.gmv) > 18000). That is two very different stories, as in Double 11. "
+        "If we lift App by [12%](=advice), it makes [¥37.7k](=r1.gmv[App] * 1.12). "
+        "官网：100 单，[3.7万](=r1.gmv[Website])。\n\n"
+        "We refunded 7 orders, or ¥950, which is 4%. Delivery took 6 days. "
+        "[All made under ¥18,000](=min(r1.gmv) > 18000).",
+    )
+
+    assert marked(turn) == ["7", "¥950", "4%", "6", "¥18,000"]
+    assert "estimate" in [figure["kind"] for figure in turn["figures"]]

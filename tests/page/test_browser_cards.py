@@ -83,7 +83,10 @@ def test_a_table_is_paged_sorted_charted_and_exported(tab, model, shop):
 
 
 def test_a_figure_opens_its_cell_and_an_invented_one_is_marked(tab, model, shop):
-    invented, mixed = says("Sales were 98,765."), says("One is **170.5**, and all are 4,321.")
+    invented, mixed = (
+        says("Sales were 98,765."),
+        says("One is **[170.5](=r1.amount[00017])**, and all are 4,321."),
+    )
     query = "SELECT sku, amount FROM orders"
     model.script(invented, invented, calls("run_sql", sql=query), mixed, mixed)
 

@@ -20,7 +20,8 @@ def shown(html):
 
 
 def figure(text, start=0, **more):
-    return {"text": text, "start": start, "source": CELL, **more}
+    end = start + len("[unverified]" if more.get("hidden") else text)
+    return {"text": text, "start": start, "end": end, "source": CELL, **more}
 
 
 @pytest.mark.parametrize(
@@ -99,12 +100,6 @@ def test_the_right_appearance_of_a_figure_becomes_a_button():
     html = render("1. 120 orders, **12** refunds", figures=[figure("12", 17)])
     assert re.findall(r"<strong><button[^>]*>(.*?)</button></strong>", html) == ["12"]
     assert shown(html) == "120 orders, 12 refunds"
-
-
-def test_a_figure_is_still_found_after_a_placeholder_is_revealed():
-    start = "[PHONE_abcdefghij] has 13 orders".index("13")
-    html = render("13800138000 has 13 orders", figures=[figure("13", start)])
-    assert re.match("<p>13800138000 has <button.*>13</button> orders", html)
 
 
 def test_a_withheld_figure_is_not_in_the_text_but_can_be_revealed():

@@ -134,7 +134,9 @@ def test_no_effect_twice_and_no_question_lost(cluster, user, model, receiver, ta
     for write in writes.values():
         turn = api.wait({"id": write.turn})
         [execution] = turn["executions"]
-        assert (turn["status"], turn["answer"]) == ("completed", "It is settled.")
+        answer, _, note = turn["answer"].partition("\n\n⚠ ")
+        assert (turn["status"], answer) == ("completed", "It is settled.")
+        assert bool(note) == (execution["status"] == "unknown")
         if execution["status"] == "unknown":
             assert (write.tool, write.effects()) in (("refund", 0), ("refund", 1))
         else:

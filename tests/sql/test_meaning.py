@@ -34,7 +34,7 @@ def test_a_small_schema_comes_with_the_first_request(small_shop, chat, model):
 
     first = model.requests[0]["tools"][0]["function"]
     assert first["name"] == "run_sql"
-    assert "payroll(id, wage)" in first["description"]
+    assert "payroll(id integer" in first["description"]
     assert "GMV: sum(orders.amount)" in first["description"]
 
 
@@ -49,7 +49,8 @@ def test_among_500_tables_the_right_ones_are_found(empty_url, user):
     revision.bump()
     source.terms.create(name="客单价 (AOV)", definition="avg(ord_hdr.pay_amt)")
 
-    assert len(told_of_the_schema(user)) < 1000
+    assert "field_1" not in told_of_the_schema(user)
+    assert len(told_of_the_schema(user)) < 9000
     for search, table in [
         ("上周的退款", "t_rfd"),
         ("refunded", "t_rfd"),

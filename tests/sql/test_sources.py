@@ -128,12 +128,12 @@ def test_a_list_of_values_is_whole_or_says_that_it_is_not(empty_url, user, monke
     servers.execute(empty_url, f"{table}; INSERT INTO t VALUES {values}")
     add_source(empty_url)
 
-    assert "status=done|lost|paid)" in told_of_the_schema(user)
+    assert " done|lost|paid)" in told_of_the_schema(user)
 
     monkeypatch.setattr(discovery, "CHOICE_ROWS", 300)
     refresh_sources()
 
-    assert "status=done|paid|…)" in told_of_the_schema(user)
+    assert " done|paid|…)" in told_of_the_schema(user)
 
 
 @pytest.mark.parametrize("engine", ["postgres", "mysql"])

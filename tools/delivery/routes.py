@@ -20,7 +20,8 @@ from tools.delivery import mail, robots, slack, webhooks
 from tools.delivery.letter import Letter, Parcel
 from tools.results.export import write_export
 
-logging.getLogger("apprise").disabled = True  # even its warnings and errors quote tokens
+# Even its warnings and errors quote tokens. Unlike `disabled`, a filter outlasts django.setup().
+logging.getLogger("apprise").addFilter(lambda _record: False)
 
 TIMEOUT_SECONDS = 20
 MAX_FILE_ROWS = 200_000

@@ -62,11 +62,12 @@ def preview(context: Context, result: Result, offset: int = 0) -> dict[str, Any]
     shown |= {"columns": names, "rows": rows}
     if last_rows:
         shown["last_rows"] = last_rows
+    may_confuse = result.row_count == 1 and (small_model or len(columns) == 1)
     notes = {
         CAPPED: result.truncated,
         MORE_ROWS: len(rows) < result.row_count,
         MORE_COLUMNS: len(columns) < len(result.columns),
-        ONE_ROW: small_model and result.row_count == 1 and any(c.numeric for c in columns),
+        ONE_ROW: may_confuse and any(column.numeric for column in columns),
     }
     if note := " ".join(note for note, applies in notes.items() if applies):
         shown["note"] = note
