@@ -84,9 +84,8 @@ def _judge_number(
 
 def _is_its_bound(quantity: Quantity, claim: Worked) -> bool:
     """`min(…) > 0.7` proves "all over 70%", but neither "under 70%" nor "was 70%"."""
-    numbers, around = premises.as_written_in_formulas(quantity), quantity.before + quantity.text
-    is_loose = quantity.is_hedged or wording.BAND.search(around + quantity.after[:6])
-    is_loose = is_loose or wording.NEGATION.search(quantity.before)
+    numbers = premises.as_written_in_formulas(quantity)
+    is_loose = quantity.is_hedged or quantity.in_range or wording.NEGATION.search(quantity.before)
     sides = (side for number, side in claim.bounds() if number in numbers)
     return any(is_loose or side in (0, quantity.bound) for side in sides)
 
