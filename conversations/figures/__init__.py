@@ -26,7 +26,7 @@ from tools.models import Status
 __all__ = ["MARK", "Checked", "Evidence", "Figure", "check", "for_delivery"]
 
 NOT_CITED = "It has no citation, and is no plain copy of a cell of the row that its sentence names."
-NOT_PROVED = "The claim does not prove this number. Give it a citation of its own."
+NOT_PROVED = "The formula does not prove this number. Give it a citation of its own."
 
 
 @dataclass(frozen=True)
@@ -79,10 +79,9 @@ def _cited(formula: str, verdict: Verdict, bare: BareCheck) -> Iterator[tuple[Fi
     own = verdict.figure
     is_claim = bool(own and own["kind"] == "claim")
     figures = bare.figures(verdict.bare, in_claim=is_claim)
-    fault = NOT_CITED if own else verdict.fault or NOT_CITED
+    fault = NOT_PROVED if own else verdict.fault or NOT_CITED
     if is_claim:  # it covers the numbers in its text, so one must go
         figures, own = ([], own) if all(f["supported"] for f in figures) else (figures, None)
-        fault = NOT_PROVED
     if own:
         yield own, f"[{own['text']}](={formula}): {verdict.fault}"
     for figure in figures:
