@@ -11,6 +11,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import chain
 
 from conversations.figures import markup
 from conversations.figures.bare import MAX_FIGURES, BareCheck
@@ -21,6 +22,7 @@ from conversations.figures.markup import Citation
 from conversations.figures.premises import as_written_in_formulas
 from conversations.figures.quantities import Quantity, quantities_in
 from conversations.figures.shown import Shown
+from conversations.figures.wording import DAYS_AFTER
 from tools.models import Status
 
 __all__ = ["MARK", "Checked", "Evidence", "Figure", "check", "for_delivery"]
@@ -68,9 +70,9 @@ def _shared_out(
 
 
 def _assumed(within: dict[Citation, list[Quantity]], uncited: list[Quantity]) -> set[Decimal]:
-    """The numbers that the text offers as advice, or only supposes."""
+    """The numbers that the text offers as advice, only supposes, or gives as a span of days."""
     own = [q for citation, inside in within.items() if citation.formula == ADVICE for q in inside]
-    own += [quantity for quantity in uncited if quantity.framing]
+    own += [q for q in chain(uncited, *within.values()) if q.framing or DAYS_AFTER.match(q.after)]
     return {number for quantity in own for number in as_written_in_formulas(quantity)}
 
 

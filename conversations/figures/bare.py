@@ -34,7 +34,8 @@ class BareCheck:
         for quantity in statistics[:MAX_FIGURES]:
             if not premises.is_premise(quantity, self.shown):
                 figure = self._figure(quantity)
-                may_be_aside = self.cited and not (in_claim or figure["supported"])
+                may_be_aside = self.cited and not figure["supported"]
+                may_be_aside = may_be_aside and (quantity.text.isalpha() or not in_claim)
                 if not (may_be_aside and premises.is_aside(quantity, self.shown, self.in_formulas)):
                     figures.append(figure)
         return figures + [figure_at(q, "unsupported") for q in statistics[MAX_FIGURES:]]

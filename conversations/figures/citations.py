@@ -138,8 +138,8 @@ def _why_false(worked: Worked) -> str:
 def _figure(span: Span, worked: Worked, formula: str, *, holds: bool) -> Figure:
     if not holds:
         return figure_at(span, "unsupported", formula=formula)
-    if not worked.reads:  # from the user's own numbers
-        return figure_at(span, "given", formula=formula)
+    if not worked.reads:
+        return figure_at(span, "advice" if worked.is_estimate else "given", formula=formula)
     cells = [
         Cells(
             name=table.name,

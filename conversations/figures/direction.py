@@ -8,7 +8,7 @@ from conversations.figures.wording import MONTHS
 from conversations.formulas import columns
 from conversations.formulas.columns import any_of
 from conversations.formulas.evaluation import Evaluation, Scope
-from conversations.formulas.syntax import Call, Node
+from conversations.formulas.syntax import Call, Node, Pick
 from conversations.formulas.tables import fold
 from conversations.formulas.working import is_unit
 
@@ -45,7 +45,8 @@ LINK = any_of(
 )
 CLAUSE_END = re.compile(r"[，。；|\n]|[,.;] ")
 MONTH_NAMES = [month[:3].lower() for month in MONTHS.split()]
-PERIOD = any_of(rf"(?<!\d)20\d\d(?:-[\d-]+| ?q\d)?(?!\d)|\b(?:{'|'.join(MONTH_NAMES)})\b")
+_MONTH = "|".join(MONTH_NAMES)
+PERIOD = any_of(rf"(?<!\d)20\d\d(?:-[\d-]+| ?q\d)?(?!\d)|[上下]半年|\b(?:[qh]\d|{_MONTH})\b")
 THAN = r"(?:than|above|below|behind|vs\.?|[比较于]) ?(?:the )?"
 # Words in the names of columns, rows and results, from the latest period back.
 AGES = [
@@ -90,6 +91,8 @@ def change_in(tree: Node, scope: Scope, quantity: Quantity) -> int:
     match tree:
         case Call("abs" | "negative" | "round", (inner, *_)) | Call("*", (inner, Decimal())):
             return change_in(inner, scope, quantity)
+        case Call("*", (_, Call("-") as rate)):
+            return change_in(rate, scope, quantity)
         case Call("-", (Call("/"), Decimal() as one)) if one == 1:
             order = 1
         case Call("-", (Decimal() as one, Call("/", (new, old)))) if one == 1:
@@ -103,10 +106,10 @@ def change_in(tree: Node, scope: Scope, quantity: Quantity) -> int:
             return 0 if of_whole else change_in(part, scope, quantity)
         case Call("-", (left, right)) if type(left) is type(right):
             order = _order(_names(left, scope), _names(right, scope), quantity)
-        case Call(name) if name != "sum":
+        case Call(name) if name not in ("sum", "max", "min", "+"):
             return 0
         case _:
-            order = int(any(columns.CHANGE.search(name) for name in _names(tree, scope)[:1]))
+            order = int(any(columns.DIFFERENCE.search(name) for name in _names(tree, scope)[:1]))
     value = Evaluation(scope).value(tree) if order else None
     return order * int(value.compare(0)) if isinstance(value, Decimal) else 0
 
@@ -144,10 +147,11 @@ def _names(node: Node, scope: Scope) -> list[str]:
     """Of the first cells that it reads: their column, their result, and a single row's labels."""
     evaluation = Evaluation(scope)
     evaluation.value(node)
+    keys = [key for key in node.keys if isinstance(key, str)] if isinstance(node, Pick) else []
     for table, column, rows in evaluation.reads:
         labels = table.labels(rows[0]).values() if len(rows) == 1 else ()
         name = "" if column is None else table.columns[column].name
-        return [fold(each) for each in (name, table.title, *labels) if each]
+        return [fold(each) for each in dict.fromkeys([name, table.title, *labels, *keys]) if each]
     return []
 
 

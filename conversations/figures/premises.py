@@ -17,9 +17,12 @@ def is_premise(quantity: Quantity, shown: Shown) -> bool:
 
 def is_aside(quantity: Quantity, shown: Shown, in_formulas: set[Decimal]) -> bool:
     """For a text that cites its statistics, in which these would have had a citation too."""
-    if quantity.text.lower() in ("1", "one") and not quantity.heading:  # mostly the article
+    is_article = quantity.text.lower() in ("1", "one") and not quantity.heading
+    is_label = quantity.heading and "|" not in quantity.lead.lstrip(" |") and quantity.value < 100
+    is_top = quantity.value <= 50 and wording.TOP_BEFORE.search(quantity.before)
+    if (is_article or is_label or is_top) and not quantity.is_measure:
         return True
-    is_limit = quantity.bound or quantity.in_range or wording.TOP_BEFORE.search(quantity.before)
+    is_limit = quantity.bound or quantity.in_range
     forms = as_written_in_formulas(quantity) - {0, 1, 100}
     is_used = bool(forms & (in_formulas | shown.parameters))
     if quantity.readings[0].percent or wording.RECORDS.match(quantity.after):
@@ -51,8 +54,6 @@ def as_written_in_formulas(quantity: Quantity) -> set[Decimal]:
     """15% may be 15, 0.15, 0.85 or 1.15."""
     value = Decimal(f"{quantity.value:.15g}")
     rates = {value / 100, 1 - value / 100, 1 + value / 100}
-    if quantity.after.lstrip().startswith("折"):
-        return {price := value / (10 if value < 10 else 100), 1 - price}
     return {value, *rates} if quantity.readings[0].percent else {value}
 
 

@@ -23,7 +23,8 @@ _SCALE = (
 NUMBER = re.compile(
     rf"百分之(?P<percent>{HAN}|{DIGITS})|(?P<parts>{HAN})分之(?P<taken>{HAN})"
     rf"|(?P<tenths>[1-9一二两三四五六七八九])成(?![本功交员为])(?P<hundredths>[一二三四五六七八九半])?"
-    rf"|\b(?P<count>one|two|three|four|nine|a)[ -](?P<part>{'|'.join(PARTS)})s?(?= of\b)"
+    rf"|\b(?P<count>one|two|three|four|nine|a)[ -](?P<part>{'|'.join(PARTS)})s?"
+    r"(?:(?= of\b)|(?<=s)(?=[.,;*)]))|(?P<price>[1-9]\d?|[一二三四五六七八九]{1,2})(?= ?折)"
     r"|\b(?P<some>[1-9]|one|two|three|four|nine) (?:in|out of every) (?:every )?"
     r"(?P<every>[2-9]|[1-9]\d\d?|three|four|five|six|eight|ten)\b"
     r"(?![.,]\d| (?:day|week|month|hour|min))"
@@ -114,7 +115,7 @@ class Quantity:
         zeros = step if "." in self.text else zeros  # those of 27.0 are meant
         margin = step / 2
         if self.is_hedged:
-            margin = max(margin, min(zeros / 2, value / 20), min(step, value / 100))
+            margin = max(margin, min(zeros / 2, value / 10), min(step, value / 100))
         elif value / step >= 1000 and step >= 1 and 100 * step <= zeros < value / 10:
             margin = min(zeros, step * 10 ** (len(digits) - 2)) / 2
         reach = max(margin, min(zeros, value / 4))
@@ -161,7 +162,7 @@ def quantities_in(text: str) -> list[Quantity]:
 
 def quantity_at(text: str, start: int, end: int) -> list[Quantity]:
     """The number in a cited span, even if it looks like a year, an id or an ordinal."""
-    if not (match := NUMBER.search(text[start:end].translate(HALF_WIDTH))):
+    if not (match := NUMBER.search(text[start:end].translate(HALF_WIDTH).replace("一半", "五成"))):
         return []
     readings = _readings(match, "共有", "个", "", is_cited=True)  # as if it were counted
     start, end = start + match.start(), start + match.end()
@@ -225,6 +226,9 @@ def _share(match: re.Match[str]) -> Reading | None:
     if written := match["percent"]:
         read = numerals.read_digits if written[0].isdigit() else numerals.read_han
         return Reading(*read(written), percent=True)
+    if price := match["price"]:  # 八折 and 85 折
+        digits = "".join(str(numerals.HAN_DIGITS.get(each, each)) for each in price)
+        return Reading(int(digits.ljust(2, "0")), 1, percent=True)
     if match["tenths"]:
         tenths, more = numerals.read_han(match["tenths"])[0], match["hundredths"]
         value = 10 * tenths + numerals.HAN_DIGITS.get(more, 5 if more else 0)

@@ -34,7 +34,7 @@ NOT_NUMBERS = any_of(
     rf"\b(?:0\d[-/]\d\d|1[0-2][-/]0\d|(?:1[0-2]|[1-9])/{_DAY}){_END}",
     r"(?<![\d.])\d\d?[:：]\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?(?!\d)(?: ?[ap]\.?m\b)?",
     rf"{_SMALL}(?:{_TO}\d\d?)? ?(?:[ap]\.?m\b|o'clock)|\b(?:UTC|GMT) ?[+-]\d+|\b24/7\b",
-    rf"\b(?:{_MONTH}) {_DAY}(?:{_TO}{_DAY})?\b{_END}",
+    rf"\b(?:{_MONTH}) (?:{_DAY}(?:{_TO}{_DAY})?|20[12]\d(?! [a-z]+s\b))\b{_END}",
     rf"\b{_DAY}(?:{_TO}{_DAY})? (?:of )?(?:{_MONTH})\b|\b\d+(?:st|nd|rd|th)\b|'\d\d\b",
     rf"(?<!\d)(?:\d{{4}}|{_HAN}{{4}}|2\d(?= ?年 ?\d)) ?[年财]",
     rf"(?:{_SMALL}|{_HAN}{{1,3}})(?:(?:{_TO}|、)\d\d?)? ?(?:月|[日号](?!均)|季度)",
@@ -98,7 +98,7 @@ SELECTION_BEFORE = any_of(
     r"(?:\b(?:top|bottom|first|last|next|latest|showing|per)|(?<![目之此提当])前|每|接下来|倒数|"
     r"[只仅][显展]示了?)[ *-]*\Z"
 )
-PER_BEFORE = any_of(r"(?:\b(?:per|every|each)|每(?:[投花消][入费耗]?)?)[ *]*\Z")
+PER_BEFORE = any_of(r"(?:\b(?:per|every|each)|每(?:[投花消卖][入费耗出]?)?)[ *]*\Z")
 FEW_BEFORE = any_of(r"(?:最[^\x00-\x7f]{1,2}的|至少下?|at least|(?<!均)每[天周月])[ *]*\Z")
 DEFINITE_BEFORE = any_of(r"(?:\b(?:the|these|those|all|other|your|or) |[这那]|全部)[ *]*\Z")
 ATTRIBUTE_AFTER = any_of(
@@ -135,7 +135,7 @@ RECORDS = any_of(
     r"[ *]*(?:[单笔件人位名]|个?(?:订单|客户|用户|包裹))",
 )
 DURATION = any_of(r"[ *]*(?:(?:day|hour|minute)s?\b|天|小时|分钟)")
-TOP_BEFORE = any_of(r"(?:\b(?:top|bottom)|[前后])[ *]*\Z")
+TOP_BEFORE = any_of(r"(?:\b(?:top|bottom)|(?<![目之此提当以最随])[前后])[ *]*\Z")
 NEXT_WORDS = any_of(r"(?: [a-z]+){1,2}| ?[一-鿿]{1,4}")
 PERIODS = "days weeks months quarters years"
 CALENDAR = any_of(

@@ -23,6 +23,7 @@ RATIO = any_of(
     r"rate|ratio|share|margin|roi|roas|usage|utili|cpu|progress|occupancy|csat|[率比]|[意进]度",
 )
 PERCENTAGE = any_of(r"pct|percent|%|百分")
+DIFFERENCE = any_of(CHANGE.pattern, r"diff|差[额值]|增[量减]")
 _STEM = re.compile(r"(?<![a-z])([a-z]{3,4})|(?=([一-鿿]{2}))")
 
 
@@ -30,6 +31,10 @@ def hold_labels(name: str, number: str) -> bool:
     """Ids, years and months. `number` tells a column of years from `sales_last_year`."""
     is_year = YEARS.search(name) and YEAR.fullmatch(number)
     return bool(IDENTIFIER.search(name) or DATE.search(name) or is_year)
+
+
+def is_rate(name: str) -> bool:
+    return bool(RATIO.search(name) or PERCENTAGE.search(name))
 
 
 def stems(text: str) -> set[str]:

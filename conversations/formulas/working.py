@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from conversations.formulas import columns
 from conversations.formulas.evaluation import Evaluation, Read, Scope
 from conversations.formulas.syntax import Call, Field, Node, Pick, Unusable, parse
 from conversations.formulas.tables import Cell, Table, as_cell
@@ -29,13 +30,13 @@ class Worked:
         """What makes a percentage of the value: 100 for a ratio, 1 if it is one already."""
         if self.applies("*", Decimal(100)):
             return {1}
-        of_columns = {
-            factor
-            for table, column, _rows in self.reads
-            if column is not None
-            for factor in table.percent_factors(column)
-        }
-        return of_columns | {100} if self.applies("/") or not self.reads else of_columns
+        is_ratio = self.applies("/") or not self.reads
+        factors = {100} if is_ratio else set()
+        for table, at, _rows in self.reads:
+            # A ratio of two amounts is never in percent already, though a mean of rates may be.
+            if at is not None and (not is_ratio or columns.is_rate(table.columns[at].name)):
+                factors |= table.percent_factors(at)
+        return factors
 
     def bounds(self) -> Iterator[tuple[Decimal, int]]:
         """Each size that a claim compares with: 1 if the data is beyond it, -1 within, 0 equal."""
@@ -67,6 +68,8 @@ def work_out(
     if isinstance(value, Decimal):
         worked = replace(worked, is_estimate=bool(_assumptions(worked, is_given, assumed)))
         is_datum = (lambda n: not is_unit(n) and is_given(n)) if exact.reads else is_given
+        if worked.is_estimate and not exact.reads and isinstance(tree, Call):
+            return worked  # a sum on the model's own proposal is one more proposal
         nudged = Evaluation(scope, within, is_datum).value(tree)
         plain = _unrounded(tree)
         unrounded = value if plain == tree else Evaluation(scope, within).value(plain)

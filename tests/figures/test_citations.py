@@ -45,6 +45,7 @@ def test_wrong_citations_are_marked(answer):
         "Douyin fell [16.5%](=r1.gmv[Douyin]/r2.gmv[Douyin]-1).": "16.5%",
         "抖音环比下降[16.5%](=r1.gmv[Douyin]/r2.gmv[Douyin]-1)。": "16.5%",
         "App gained [¥5,461](=r2.gmv[App]-r1.gmv[App]).": "¥5,461",
+        "App has [0.2%](=r1.gmv[App]/sum(r1.gmv)) of GMV.": "0.2%",
         "App had [82%](=r1.orders[App]) of orders.": "82%",
         "App was [the highest](=r1.gmv[App] == max(r1.gmv)) at ¥33,659.": "the highest",
         "Website [led with ¥39,598](=r1.gmv[Website] == max(r1.gmv)).": "¥39,598",

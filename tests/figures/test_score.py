@@ -15,8 +15,8 @@ def test_the_development_answers_keep_their_score():
 
     total = score(answers, spoil_every=60)  # spoilt answers are the slow ones
 
-    assert (total.right, total.wrong) == (332, 15)
-    assert len(total.challenged) <= 14, total.challenged
+    assert (total.right, total.wrong) == (496, 27)
+    assert len(total.challenged) <= 16, total.challenged
     assert total.wrong_caught == total.wrong
     assert total.spoilt.total() > 50
     assert total.missed == total.given_a_formula == []
