@@ -11,6 +11,7 @@ from conversations.formulas.tables import ISO_DATE, fold
 
 DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
 BREAK = re.compile(r"[，、]|, | (?:and|while|but|vs\.?|versus) |[和而]")
+NUMBERS = re.compile(r"\d[\d,.]*")
 
 
 def named_in(text: str, labels: Iterable[str]) -> set[str]:
@@ -20,7 +21,11 @@ def named_in(text: str, labels: Iterable[str]) -> set[str]:
 
 def surroundings(quantity: Quantity) -> tuple[str, str]:
     """Its own part of the sentence, with its column's heading in a table; and the whole."""
-    own = BREAK.split(quantity.lead)[-1], BREAK.split(quantity.trail)[0], quantity.heading
+    before, after = BREAK.split(quantity.lead), BREAK.split(quantity.trail)
+    own = before[-1], after[0], quantity.heading
+    if "respectively" in quantity.trail or "分别" in quantity.lead:  # A and B had 1 and 2
+        count = len(NUMBERS.findall(f"{quantity.lead} 0 {quantity.trail}"))
+        own = "".join(before[-count:][:1]), "", ""
     return " \0 ".join(own), f"{quantity.lead} \0 {quantity.trail}"
 
 

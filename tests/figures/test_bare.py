@@ -28,6 +28,8 @@ from tools.results.store import store_result
         (STOCK, "There are 1,234 items.", []),
         (STOCK, "There are 20 items.", ["20"]),
         (CHANNELS, "Web has 320 orders, App 180.", []),
+        (WEEK, "App, Tmall, and Douyin had 82, 77, and 61 orders respectively.", []),
+        (WEEK, "App和Tmall分别有77单和82单。", ["77", "82"]),
         (CHANNELS, "Web has 180 orders, App 320.", ["180", "320"]),
         (CHANNELS, "Web has 64% of the 500 orders.", ["64%", "500"]),
         (CHANNELS, "Five channels have over 200 orders.", ["Five", "200"]),
