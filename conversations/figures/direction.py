@@ -117,6 +117,8 @@ def change_in(tree: Node, scope: Scope, quantity: Quantity) -> int:
 def _order(left: list[str], right: list[str], quantity: Quantity) -> int:
     """1 if `left - right` is new minus old, -1 for the reverse, and 0 where nothing tells."""
     ours, theirs = [n for n in left if n not in right], [n for n in right if n not in left]
+    if columns.RANK.search(" ".join(left[:1])):  # to climb is to get a lower number
+        return 0
     periods = _period(ours), _period(theirs)
     if all(periods) and periods[0] != periods[1]:
         months = [MONTH_NAMES.index(each) for each in periods if each in MONTH_NAMES]

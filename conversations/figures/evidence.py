@@ -129,9 +129,8 @@ def reply_table(execution: Execution, name: str) -> Table:
         fields = list(dict.fromkeys(field for record in records for field in record))
         identity = f"{name}.{path}".rstrip("."), str(execution.pk), None
         read = partial(_field_of, records, fields)
-        tables[path] = Table(
-            *identity, [*map(Column, fields)], len(records), read, complete, typed=typed
-        )
+        columns = [*map(Column, fields)]
+        tables[path] = Table(*identity, columns, len(records), read, complete, typed=typed)
     root = tables.pop("")
     root.parts = tables
     return root

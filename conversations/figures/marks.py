@@ -116,7 +116,6 @@ def as_written(answer: str, figures: list[Figure]) -> str:
         if answer[start:end] == (MARK if figure.get("hidden") else text):
             cited = figure.get("kind") and figure["formula"]
             written = f"[{text}](={figure['formula']})" if cited else text
-            answer = (
-                answer[:start] + written + f" {MARK}" * figure.get("hidden", False) + answer[end:]
-            )
+            mark = f" {MARK}" if figure.get("hidden") else ""
+            answer = answer[:start] + written + mark + answer[end:]
     return answer

@@ -70,9 +70,8 @@ def _is_of_the_calendar(quantity: Quantity, today: date) -> bool:
     sentence = f"{quantity.lead}\0{quantity.trail}"
     if not quantity.text.isalnum() or not wording.CALENDAR.search(sentence):
         return False
-    if wording.WHOLE_YEAR.match(quantity.text + quantity.after):
-        return True
     days = wording.DAYS_AFTER.match(quantity.after) or wording.DAYS_BEFORE.search(quantity.before)
     passed = {today.isoweekday(), today.day, today.timetuple().tm_yday}
     lengths = {7, 28, 29, 30, 31, 90, 91, 92, 365, 366, 7 - today.isoweekday()}
-    return bool(days) and quantity.value in lengths | passed | {n - 1 for n in passed}
+    is_days = days and quantity.value in lengths | passed | {n - 1 for n in passed}
+    return bool(is_days or wording.WHOLE_YEAR.match(quantity.text + quantity.after))

@@ -152,10 +152,10 @@ def quantities_in(text: str) -> list[Quantity]:
             scale = SCALES.get(unit.lower(), 1)
             found.append(replace(quantity, scale=scale, framing=_frames(quantity, match, plain)))
     for at, (low, high) in enumerate(pairwise(found.copy())):
-        between = (
-            "between" in low.before.lower() and plain[low.end : high.start].strip("$ ") == "and"
-        )
-        if between or wording.RANGE.fullmatch(plain, low.end, high.start):
+        gap = plain[low.end : high.start]
+        if (
+            gap.strip("$ ") == "and" and "between" in low.before.lower()
+        ) or wording.RANGE.fullmatch(gap):
             found[at : at + 2] = _as_range(found[at], high)
     return found
 

@@ -51,10 +51,8 @@ class Shown:
 
     @cached_property
     def row_names(self) -> set[str]:
-        named = (
-            label for t in self.tables for row in range(t.size) for label in t.labels(row).values()
-        )
-        return {label for label in named if len(label) <= LONGEST_LABEL}
+        rows = (table.labels(row) for table in self.tables for row in range(table.size))
+        return {label for row in rows for label in row.values() if len(label) <= LONGEST_LABEL}
 
     @cached_property
     def names(self) -> set[str]:

@@ -8,6 +8,7 @@ from conversations.formulas.columns import any_of
 MONTHS = "January February March April May June July August September October November December"
 _MONTH = "(?-i:" + "|".join(rf"{m}|{m[:3]}\.?" for m in MONTHS.split()) + r"|Sept\.?)"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?"
+_YEAR = r"20[12]\d(?! [a-z]+s\b)"
 _HAN = "[零〇一二两三四五六七八九十]"
 _TO = r" ?(?:[-–—~～至到]|to|and) ?"
 _SMALL = r"(?<![\d.,])\d{1,2}"
@@ -34,7 +35,7 @@ NOT_NUMBERS = any_of(
     rf"\b(?:0\d[-/]\d\d|1[0-2][-/]0\d|(?:1[0-2]|[1-9])/{_DAY}){_END}",
     r"(?<![\d.])\d\d?[:：]\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?(?!\d)(?: ?[ap]\.?m\b)?",
     rf"{_SMALL}(?:{_TO}\d\d?)? ?(?:[ap]\.?m\b|o'clock)|\b(?:UTC|GMT) ?[+-]\d+|\b24/7\b",
-    rf"\b(?:{_MONTH}) (?:{_DAY}(?:{_TO}{_DAY})?|20[12]\d(?! [a-z]+s\b))\b{_END}",
+    rf"\b(?:{_MONTH}) (?:{_DAY}(?:{_TO}{_DAY})?(?:, {_YEAR})?|{_YEAR})\b{_END}",
     rf"\b{_DAY}(?:{_TO}{_DAY})? (?:of )?(?:{_MONTH})\b|\b\d+(?:st|nd|rd|th)\b|'\d\d\b",
     rf"(?<!\d)(?:\d{{4}}|{_HAN}{{4}}|2\d(?= ?年 ?\d)) ?[年财]",
     rf"(?:{_SMALL}|{_HAN}{{1,3}})(?:(?:{_TO}|、)\d\d?)? ?(?:月|[日号](?!均)|季度)",
@@ -64,7 +65,8 @@ DONE_BEFORE = any_of(r"\b(?:(?!compar)\w+ed|sent|made|took|paid) \**\Z")
 STATED_BEFORE = any_of(r"[有共为是达了过剩仅只计约近额占]\**\Z")
 
 POINTS = any_of(  # the last of a list carries the unit for all: "2.6 和 2.3 个百分点"
-    r"(?: ?(?:[和与、]|and) ?[\d.]+)*[ *]*(?:percentage points?\b|pp\b|p(?:oin)?ts?\b|个?百分点)"
+    r"(?: ?(?:[和与、]|and) ?[\d.]+)*[ *]*"
+    r"(?:(?:percentage points?|pp|p(?:oin)?ts?)\b|个?百分点|个点)"
 )
 PERCENT = any_of(r"[ *]*(?:%|per ?cent\b)", POINTS.pattern)
 ABOUT_BEFORE = any_of(
@@ -73,7 +75,8 @@ ABOUT_BEFORE = any_of(
 )
 ABOUT_AFTER = any_of(rf"[ *{_COUNTERS}]*(?:左右|上下|or so\b)")
 OVER_BEFORE = any_of(
-    r"(?:\bover|above|more than|at least|exceed\w*|[>≥超逾]|超过|突破|[高大多]于|至少|满)[ *了]*\Z"
+    r"(?:\bover|above|more than|at least|exceed\w*|topp?\w+|"
+    r"[>≥超逾]|超过|突破|[高大多]于|至少|满)[ *了]*\Z"
 )
 OVER_AFTER = any_of(rf"[ *{_COUNTERS}]*(?:及?以上|or more\b)|倍?[多余]|\+(?! ?\d)")
 UNDER_BEFORE = any_of(

@@ -13,6 +13,7 @@ IDENTIFIER = any_of(
     r"(?:\A|[_ ])(?:id|no|sku|code|zip|rank|#)\Z|(?-i:[a-z]I[dD])\Z",
     r"(?:[号码]|排名|名次|[^\x00-\x7f]ID)\Z",
 )
+RANK = any_of(r"rank|排名|名次")
 YEARS = any_of(r"(?:year|年[份度]?)\Z")
 DATE = any_of(r"\A(?:date|day|week|month|hour|日期|时间|时段|月份?|周次?)\Z")
 COUNT = any_of(r"\A(?:n|(?:\w+_)?count|cnt|qty|quantity|orders|customers|users)\Z|[数量]\Z")

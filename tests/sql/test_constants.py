@@ -47,6 +47,7 @@ FROM_DATA = [
     "WITH t AS (SELECT count(*) AS n FROM orders) SELECT (SELECT n FROM t) * 20",
     "SELECT (count(*) * (30 + 29) + 29) / 30 FROM orders",
     "SELECT sum(amount) * (1.05 * 0.97 - 1) FROM orders",
+    "SELECT sum(n) FROM (SELECT 1 AS n FROM orders UNION ALL SELECT 0 FROM orders)",
     "SELECT round(avg(amount) + 0.5) FROM orders",
     "SELECT sum(EXISTS(SELECT 1 FROM orders o WHERE o.id > orders.id)) FROM orders",
 ]

@@ -124,7 +124,7 @@ class Tracer:
             return _any([*(Origin(test.data) for test in origins[:1]), *origins[1:]])
         if name in ("lag", "lead"):
             return _any(origins[:1] + origins[2:])
-        if name in ("sum", "total") and origins == [_number(1)]:
+        if name in ("sum", "total") and origins in ([_number(1)], [Origin()]):  # of flags
             return Origin(self.over_data)
         if name in CHOOSING or name in functions.ROW_SOURCES:
             return _any(origins)
