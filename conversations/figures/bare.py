@@ -13,7 +13,7 @@ from conversations.figures.quantities import REACH, Quantity, quantities_in
 from conversations.figures.shown import Shown
 from conversations.figures.units import renders
 from conversations.formulas import columns
-from conversations.formulas.tables import FigureSource, Table
+from conversations.formulas.tables import FigureSource, Table, exact
 from tools.common.values import to_json
 
 MAX_FIGURES = 1_000  # of one text; any more are marked
@@ -57,7 +57,7 @@ class BareCheck:
             is_count = not quantity.is_measure and (quantity.bound > 0 or not is_capped)
             if is_count and renders(quantity, Decimal(size), ()):
                 return figure_at(quantity, "copied", counted)
-        if quantity.value % 1 and self.evidence.is_given(Decimal(f"{quantity.value:.15g}")):
+        if quantity.value % 1 and self.evidence.is_given(exact(quantity.value)):
             return figure_at(quantity, "given")  # the user's 8%, as 1.08
         repeated = self._repeated(quantity) or self._restated(quantity)
         return repeated or figure_at(quantity, "unsupported")
@@ -155,7 +155,7 @@ def _is_same(quantity: Quantity, figure: Figure) -> bool:
 
 def _quoted(passage: str, typed: frozenset[Decimal], source: FigureSource) -> list[Stated]:
     found = (q for q in quantities_in(passage) if not DOUBTED.match(passage, q.end))
-    numbers = ((Decimal(f"{q.value:.15g}"), q.readings[0].percent) for q in found)
+    numbers = ((exact(q.value), q.readings[0].percent) for q in found)
     return [(value, percent, source) for value, percent in numbers if value not in typed]
 
 

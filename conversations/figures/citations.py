@@ -14,7 +14,7 @@ from conversations.figures.units import renders
 from conversations.figures.wording import MONTHS
 from conversations.formulas.operations import is_date
 from conversations.formulas.syntax import Unusable
-from conversations.formulas.tables import fold
+from conversations.formulas.tables import exact, fold
 from conversations.formulas.working import FEW_ROWS, Worked, numbers_of, work_out
 
 ADVICE = "advice"
@@ -57,7 +57,7 @@ def judge(
 
 
 def in_digits(value: Decimal) -> str:
-    return f"{Decimal(f'{value:.15g}').normalize():f}"
+    return f"{exact(value).normalize():f}"
 
 
 def _judge_number(

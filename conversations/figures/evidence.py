@@ -13,7 +13,7 @@ from conversations.figures.marks import Figure
 from conversations.figures.quantities import quantities_in
 from conversations.formulas.evaluation import Scope
 from conversations.formulas.syntax import Unusable
-from conversations.formulas.tables import Table
+from conversations.formulas.tables import Table, exact
 from conversations.models import Instruction, Turn, TurnStatus
 from tools.common.errors import Refusal
 from tools.common.users import User
@@ -100,7 +100,7 @@ class Evidence:
 
 def numbers_in(text: str) -> set[tuple[Decimal, bool]]:
     readings = (quantity.readings[0] for quantity in quantities_in(text))
-    return {(Decimal(f"{reading.value:.15g}"), reading.percent) for reading in readings}
+    return {(exact(reading.value), reading.percent) for reading in readings}
 
 
 def typed_in(value: Any) -> frozenset[Decimal]:

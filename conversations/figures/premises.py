@@ -6,7 +6,7 @@ from decimal import Decimal
 from conversations.figures import labels, wording
 from conversations.figures.quantities import Quantity
 from conversations.figures.shown import Shown
-from conversations.formulas import columns
+from conversations.formulas import columns, tables
 
 
 def is_premise(quantity: Quantity, shown: Shown) -> bool:
@@ -52,7 +52,7 @@ def _is_prose(quantity: Quantity, shown: Shown) -> bool:
 
 def as_written_in_formulas(quantity: Quantity) -> set[Decimal]:
     """15% may be 15, 0.15, 0.85 or 1.15."""
-    value = Decimal(f"{quantity.value:.15g}")
+    value = tables.exact(quantity.value)
     rates = {value / 100, 1 - value / 100, 1 + value / 100}
     return {value, *rates} if quantity.readings[0].percent else {value}
 
@@ -61,7 +61,7 @@ def _is_a_limit(quantity: Quantity, shown: Shown) -> bool:
     """A query's own parameter: "under 3 days"."""
     before, after = quantity.before, quantity.after
     is_limit = quantity.bound or wording.LIMIT_BEFORE.search(before) or wording.PERIOD.match(after)
-    values = {Decimal(f"{quantity.value / scale:.15g}") for scale in (1, 24, 100)}
+    values = {tables.exact(quantity.value / scale) for scale in (1, 24, 100)}
     return bool(is_limit and values & shown.parameters)
 
 

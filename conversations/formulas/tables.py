@@ -105,6 +105,11 @@ def as_cell(value: Any) -> Cell:
     return Decimal(text) if PLAIN_NUMBER.fullmatch(text) else text
 
 
+def exact(number: float | Decimal) -> Decimal:
+    """Without binary noise, so that equal numbers compare equal."""
+    return Decimal(f"{number:.15g}")
+
+
 def fold(text: str) -> str:
     """One spelling for labels that people would call the same."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().translate(FOLDED).split())
