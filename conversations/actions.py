@@ -92,6 +92,7 @@ def ask(
         planned_call=planned_call,
         origin=origin,
         as_of=as_of,
+        zone=user.timezone if as_of else "",
     )
     turn.entered_under = tokens
     if origin in BY_A_PERSON and withdraws_cards:

@@ -49,7 +49,7 @@ def of(session: Session, tokens: revision.Tokens | None = None) -> Usable | None
 def within(user: User) -> list[Assistant]:
     """Those of their assistants that reach nothing which this copy of the user does not."""
     mine = for_user(user.pk).values()
-    return [assistant for assistant, reach in mine if reach & user.reach.rights == reach]
+    return [assistant for assistant, reach in mine if reach & user.reach == reach]
 
 
 def may_use(reader: User, told: Lineage) -> bool:

@@ -155,7 +155,7 @@ def _change_card(
     details, frozen = presenting.contents(schedule), {}
     if do == "repeat":
         due = _run_to_repeat(schedule, due_at).due_at
-        details.insert(0, (_("As it was due"), wording.moment(due, schedule.timezone)))
+        details.insert(0, (_("As it was due"), wording.moment_of(schedule, due)))
         frozen = {"due_at": due.isoformat()}
     elif do != "run":
         schedule.paused_until = None

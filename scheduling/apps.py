@@ -10,7 +10,6 @@ class SchedulingConfig(AppConfig):
     def ready(self) -> None:
         from conversations import showing
         from conversations.actions import retrying
-        from conversations.agent import profile
         from conversations.turns.queue import turn_changed
         from scheduling import actions, reports, runs
         from scheduling.handovers import agent_tools, offers  # noqa: F401  (it registers a tool)
@@ -23,7 +22,6 @@ class SchedulingConfig(AppConfig):
             signals.pre_delete.connect(offers.withdraw_offers_of, model)
         keeping.keepers.append(actions.stored_calls)
         showing.layouts.append(reports.board_parts)
-        profile.zones.append(runs.zone_of)
         retrying.connect(actions.check_retry)
         turn_changed.connect(runs.notice_turn)
         execution_changed.connect(runs.notice_execution)

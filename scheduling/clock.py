@@ -86,7 +86,7 @@ def missed_notice(schedule: Schedule, last_due: datetime) -> str:
 def tell_of_missed(schedule: Schedule, due_times: list[datetime]) -> None:
     def text() -> str:
         words = _("“%(name)s” missed %(count)d of its runs, the last one due %(time)s.")
-        last = wording.moment(due_times[-1], schedule.timezone)
+        last = wording.moment_of(schedule, due_times[-1])
         return words % {"name": schedule.name, "count": len(due_times), "time": last}
 
     if schedule.user and due_times:

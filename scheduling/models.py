@@ -13,7 +13,6 @@ from scheduling.rules import Rule
 from tools.common.fields import validate_time_zone
 from tools.delivery.models import Target
 from tools.models import Execution, person
-from tools.reach import Reach
 from tools.registry import is_query
 
 
@@ -160,10 +159,9 @@ class Schedule(models.Model):
         return Rule(self.cron, self.run_at, self.timezone, calendar)
 
     @property
-    def reach(self) -> Reach:
-        """Its days stay the same when it changes hands, or its owner moves."""
-        is_the_owners = self.user is not None and self.user.timezone == self.days_zone
-        return Reach(zone="" if is_the_owners else self.days_zone)
+    def zones(self) -> set[str]:
+        """Its rule's and its days' stay the same when it changes hands, or its owner moves."""
+        return {self.timezone, self.days_zone, self.user.timezone if self.user else ""} - {""}
 
     @property
     def kind(self) -> Kind:

@@ -144,7 +144,7 @@ def _tell_owner(run: Run, key: str, event: str, detail: str) -> None:
             "tried": _("The trial of “%(name)s” is ready: see what “%(detail)s” would get."),
             "waiting": _("“%(name)s”, due %(time)s, is waiting for approval: %(detail)s"),
         }
-        time = wording.moment(run.due_at, schedule.timezone)
+        time = wording.moment_of(schedule, run.due_at)
         return words[event] % {"name": schedule.name, "time": time, "detail": detail}
 
     if schedule.user:

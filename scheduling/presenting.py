@@ -24,7 +24,7 @@ SILENT_BEAT = gettext_lazy(
 
 def timing(schedule: Schedule, next_runs: list[datetime]) -> Details:
     details = [(_("When"), wording.describe(rule := schedule.rule))]
-    if schedule.days_zone and (schedule.days_zone != schedule.timezone or schedule.reach.zone):
+    if schedule.days_zone and len(schedule.zones) > 1:
         details.append((_("Days counted in"), schedule.days_zone))
     if schedule.paused_until:
         details.append(pause_end(schedule, schedule.paused_until))
@@ -37,7 +37,7 @@ def timing(schedule: Schedule, next_runs: list[datetime]) -> Details:
 
 
 def pause_end(schedule: Schedule, until: datetime) -> tuple[str, str]:
-    return _("Resumes by itself"), wording.moment(until, schedule.timezone)
+    return _("Resumes by itself"), wording.moment_of(schedule, until)
 
 
 def board_contents(board: Board) -> Details:

@@ -36,7 +36,7 @@ class Preview:
 
 
 def title_of(run: Run) -> str:
-    return f"{run.schedule.name} · {wording.moment(run.due_at, run.schedule.timezone)}"
+    return f"{run.schedule.name} · {wording.moment_of(run.schedule, run.due_at)}"
 
 
 def message_of(run: Run, turn: Turn) -> dict[str, str]:

@@ -109,7 +109,7 @@ def _judge_restored(run: Run, turn: Turn) -> None:
     """Its message may have gone out since the backup, so it sends none."""
     if run.schedule.kind == Schedule.Kind.ACTION and turn.status == TurnStatus.COMPLETED:
         with suppress(Problem):
-            _check_calls(showing.calls_of(turn), toolbox_for(run.schedule.user_id))
+            _check_calls(showing.calls_of(turn), _toolbox(run.schedule))
             outcomes.reopen(run)
             return outcomes.succeed(run)
     run.finished_at = timezone.now()
@@ -151,7 +151,7 @@ def _start(run: Run) -> None:
         return None
     if schedule.user and schedule.user.is_long_gone():
         return outcomes.hold(run, schedule.user)
-    toolbox, title = toolbox_for(schedule.user_id, schedule.reach), reports.title_of(run)
+    toolbox, title = _toolbox(schedule), reports.title_of(run)
     run.status, run.started_at = RunStatus.RUNNING, timezone.now()
     # A trial, or a repeat of a run that went well, is for seeing all the rows.
     failed = _made_up_for(run)
@@ -201,7 +201,7 @@ def _follow_probe(run: Run, probe: Execution) -> None:
         return _note_progress(run)
     if probe.status != Status.SUCCEEDED:
         raise _problem_of(probe)
-    user = toolbox_for(run.schedule.user_id).user
+    user = _toolbox(run.schedule).user
     is_outdated = alerts.is_outdated(run)
     if (news := alerts.worth_reporting(run, probe, user)) is None:
         run.quiet = True
@@ -222,7 +222,7 @@ def _follow_turn(run: Run, turn: Turn) -> None:
         raise Problem(**turn.error)
     shortfall = reports.shortfall(turn)
     if not reports.is_of_a_board(turn):
-        _check_calls(showing.calls_of(turn), toolbox_for(run.schedule.user_id))
+        _check_calls(showing.calls_of(turn), _toolbox(run.schedule))
     if run.schedule.target is None or run.trigger == Run.Trigger.TRIAL:
         return outcomes.succeed(run, shortfall)
     message = {"target": run.schedule.target.name} | reports.message_of(run, turn)
@@ -287,12 +287,12 @@ def _session_id(schedule: Schedule, user: User) -> UUID:
 
 def _execute(run: Run, place: str, tool: str, arguments: dict[str, Any]) -> Execution:
     """Once the run has a turn, the call joins it and shows in the session."""
-    reach = run.schedule.reach
-    toolbox, turn = toolbox_for(run.schedule.user_id, reach), run.turn
+    toolbox, turn = _toolbox(run.schedule), run.turn
     whereabouts = (
         (turn.trace_id, turn.pk, turn.session_id) if turn else (run.pk.hex, run.pk, run.pk)
     )
-    caller = Caller(toolbox, *whereabouts, replace(UNATTENDED, reach=reach), as_of=run.due_at)
+    profile = replace(UNATTENDED, zone=run.schedule.days_zone)
+    caller = Caller(toolbox, *whereabouts, profile, as_of=run.due_at)
     request = Request(place, tool, to_json(arguments), consent.approver(run, toolbox, tool))
     return execute_later(caller, request)
 
@@ -301,9 +301,8 @@ def _problem_of(execution: Execution) -> Problem:
     return Problem(**execution.error or {"code": execution.status, "detail": execution.tool})
 
 
-def zone_of(turn: Turn) -> str:
-    schedule = Schedule.objects.filter(runs__turn=turn).select_related("user").defer("seen").first()
-    return schedule.reach.zone if schedule else ""
+def _toolbox(schedule: Schedule) -> Toolbox:
+    return toolbox_for(schedule.user_id, zone=schedule.days_zone)
 
 
 def notice_turn(turn: Turn, **_: Any) -> None:

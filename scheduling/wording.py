@@ -11,6 +11,7 @@ from django.utils.dates import MONTHS, WEEKDAYS, WEEKDAYS_ABBR
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
+from scheduling.models import Schedule
 from scheduling.rules import Rule
 
 MAX_TIMES_LISTED = 6
@@ -67,6 +68,12 @@ def _working_days(days: str, moving_date: str, country: str) -> str:
 def moment(time: datetime, zone: str) -> str:
     local = time.astimezone(ZoneInfo(zone))
     return f"{local:%Y-%m-%d} {WEEKDAYS_ABBR[local.weekday()]} {local:%H:%M}"
+
+
+def moment_of(schedule: Schedule, time: datetime) -> str:
+    """For a place that does not show its rule. It names the zone if a reader could take another."""
+    words = moment(time, schedule.timezone)
+    return f"{words} ({schedule.timezone})" if len(schedule.zones) > 1 else words
 
 
 def _times(fields: CronSim) -> str:

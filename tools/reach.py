@@ -1,7 +1,7 @@
-"""The part of a user's rights that one chat may use, and the zone in which it counts days."""
+"""The part of a user's rights that one chat may use."""
 
 from collections.abc import Hashable
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass
 from typing import Any
 
 Only = tuple[Hashable, ...] | None  # None: all that the user has
@@ -9,26 +9,19 @@ Only = tuple[Hashable, ...] | None  # None: all that the user has
 
 @dataclass(frozen=True)
 class Reach:
-    """Of rights, it can only take away."""
+    """It can only take away."""
 
     tools: Only = None  # by name
     sources: Only = None  # by id, as are documents
     documents: Only = None
-    zone: str = ""  # in place of the user's own
-
-    @property
-    def rights(self) -> "Reach":
-        return replace(self, zone="")
 
     def __and__(self, other: "Reach") -> "Reach":
-        tools, sources, documents = map(_in_both, astuple(self)[:3], astuple(other)[:3])
-        return Reach(tools, sources, documents, self.zone or other.zone)
+        return Reach(*map(_in_both, astuple(self), astuple(other)))
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Reach":
-        rights = (stored.get(kind) for kind in ("tools", "sources", "documents"))
-        tools, sources, documents = (only if only is None else tuple(only) for only in rights)
-        return cls(tools, sources, documents, stored.get("zone", ""))
+        kinds = (stored.get(kind) for kind in ("tools", "sources", "documents"))
+        return cls(*(only if only is None else tuple(only) for only in kinds))
 
 
 WHOLE = Reach()

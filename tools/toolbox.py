@@ -97,14 +97,15 @@ def _out_of_place(tool: Tool, profile: ToolProfile) -> ToolError | None:
 
 
 def toolbox_for(
-    user_id: int | None, reach: Reach = WHOLE, tokens: revision.Tokens | None = None
+    user_id: int | None, reach: Reach = WHOLE, tokens: revision.Tokens | None = None, zone: str = ""
 ) -> Toolbox:
-    """The user's tools as their rights stand at this moment. Its `user` carries the reach on."""
-    return _build(user_id, tokens or revision.current(user_id), reach)
+    """The user's tools as their rights stand now. Its `user` has that reach and zone."""
+    return _build(user_id, tokens or revision.current(user_id), reach, zone)
 
 
 def toolbox_of(call: Execution) -> Toolbox:
-    return toolbox_for(call.user_id, call.profile.reach)
+    profile = call.profile
+    return toolbox_for(call.user_id, profile.reach, zone=profile.zone)
 
 
 def known_tools(user: User | None = None) -> dict[str, Tool]:
@@ -115,14 +116,14 @@ def known_tools(user: User | None = None) -> dict[str, Tool]:
 
 
 @lru_cache(maxsize=256)
-def _build(user_id: int | None, tokens: revision.Tokens, reach: Reach) -> Toolbox:
+def _build(user_id: int | None, tokens: revision.Tokens, reach: Reach, zone: str) -> Toolbox:
     user = get_user_model().objects.filter(pk=user_id or 0, is_active=True).first()
     if user is None:
         raise ToolError("not_permitted", "This user's account is no longer active.")
     own_secrets.refresh(tokens)
     groups, user.reach = set(user.groups.all()), reach
-    if reach.zone:
-        user.own_timezone, user.timezone = user.timezone, reach.zone
+    if zone:
+        user.own_timezone, user.timezone = user.timezone, zone
     policies = {p.name: p for p in ToolPolicy.objects.prefetch_related("groups", "approvers")}
     tools, approvable = {}, set()
     known = known_tools(user)

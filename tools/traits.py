@@ -84,6 +84,7 @@ class ToolProfile:
     side_by_side: bool = False  # a board's reads, which have more of the user's slots
     retried: bool = False  # a person had the turn go on after it had ended
     reach: Reach = WHOLE
+    zone: str = ""  # in which a schedule counts its days, in place of the user's own
     delegated_by: str = ""  # the call that waits for this turn
 
     @classmethod

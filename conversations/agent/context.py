@@ -46,7 +46,7 @@ class ModelContext:
 
     @classmethod
     def load(cls, turn: Turn, profile: Profile, names: Names) -> "ModelContext":
-        toolbox = toolbox_for(turn.user_id, profile.tools.reach, profile.tokens)
+        toolbox = toolbox_for(turn.user_id, profile.tools.reach, profile.tokens, profile.tools.zone)
         session = turn.session
         # A turn is at least two messages, so nothing older can be in the window.
         oldest = max(session.summarised_through, turn.number - 1 - WINDOW_MESSAGES // 2)
@@ -72,7 +72,8 @@ class ModelContext:
 
     def caller(self, proofread: Proofread) -> Caller:
         """With the user's rights as they stand now."""
-        turn, self.toolbox = self.turn, toolbox_for(self.turn.user_id, self.profile.tools.reach)
+        turn, tools = self.turn, self.profile.tools
+        self.toolbox = toolbox_for(turn.user_id, tools.reach, zone=tools.zone)
         note_tools(turn, self.toolbox)
         return Caller(
             self.toolbox,

@@ -1,6 +1,6 @@
 """All that differs from one kind of turn to another, decided once. The loop reads no setting."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import assert_never
 
@@ -15,9 +15,6 @@ from tools import revision
 from tools.reach import WHOLE
 from tools.shapes import Plan
 from tools.traits import ToolProfile
-
-# Gives the time zone in which a scheduled turn counts days, unless that is its user's.
-zones: list[Callable[[Turn], str]] = []
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,15 +66,16 @@ def profile_for(
         case Origin.BUTTON | Origin.BOARD:
             tools = chat.tools
         case Origin.SCHEDULE:
-            reach = replace(chat.tools.reach, zone=next((of(turn) for of in zones), ""))
-            tools = replace(chat.tools, attended=False, retried=bool(turn.retries), reach=reach)
+            tools = replace(chat.tools, attended=False, retried=bool(turn.retries), zone=turn.zone)
         case Origin.EVALUATION:  # a fast model would hit a limit that is meant for a person
             tools = replace(chat.tools, read_only=True, rate_limited=False)
         case Origin.DELEGATION:
             parent = turn.session.delegated_by
             assert parent
             reach = chat.tools.reach & parent.profile.reach
-            tools = replace(chat.tools, read_only=True, reach=reach, delegated_by=str(parent.pk))
+            tools = replace(
+                chat.tools, read_only=True, reach=reach, zone=turn.zone, delegated_by=str(parent.pk)
+            )
             chat = replace(chat, prompt=f"{chat.prompt}\n\n{prompts.DELEGATED}")
         case _:
             assert_never(origin)

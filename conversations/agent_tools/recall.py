@@ -40,7 +40,7 @@ def search_history(context: Context, search: str = "", day: date | None = None) 
     turns = Turn.objects.filter(user=context.user).exclude(pk=context.execution.scope)
     turns = turns.exclude(session__in=closed_chats(context.user))
     turns = turns.exclude(origin=Origin.DELEGATION)
-    if context.user.reach.rights != WHOLE:  # other chats' answers and rows may lie beyond them
+    if context.user.reach != WHOLE:  # other chats' answers and rows may lie beyond them
         turns = turns.filter(session__assistant__in=assistants.within(context.user))
     if day:
         start = datetime.combine(day, time.min, zone)

@@ -56,6 +56,7 @@ class Turn(models.Model):
     question = models.TextField()
     origin = models.CharField(_("started by"), max_length=10, choices=Origin, default=Origin.CHAT)
     as_of = models.DateTimeField(null=True, blank=True)
+    zone = models.CharField(max_length=64, blank=True, default="")  # in which `as_of` is read
     # A PlannedCall, or a list of reads that may each fail. When set, the turn asks no model.
     planned_call = models.JSONField(null=True, blank=True)
 

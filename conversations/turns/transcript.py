@@ -137,8 +137,7 @@ class Transcript:
 
     def evidence(self, user: User | None) -> figures.Evidence:
         calls, parent = list(self.executions.values()), self.turn.session.delegated_by
-        # A schedule may count its days in another zone than its owner.
-        zone = (calls and calls[0].profile.reach.zone) or (user and user.timezone)
+        zone = self.turn.zone or (user and user.timezone)
         now = (self.turn.as_of or timezone.now()).astimezone(ZoneInfo(zone) if zone else None)
         return figures.Evidence(user, self.names, now, calls, parent)
 

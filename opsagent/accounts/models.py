@@ -35,7 +35,7 @@ class User(AbstractUser):
     country = models.CharField(_("country"), max_length=2, blank=True)
 
     reach: Reach = WHOLE  # narrowed on the copy that a chat with an assistant works with
-    own_timezone = ""  # set on a copy whose `timezone` is its reach's
+    own_timezone = ""  # set on a copy whose `timezone` is a schedule's
 
     @property
     def home_country(self) -> str:
