@@ -76,7 +76,7 @@ def _judge_number(
     matching = next((quantity for quantity in inside if _renders(quantity, value, worked)), None)
     quantity = matching or next((each for each in inside if not each.framing), inside[0])
     fault = "" if matching else f"Its value is {in_digits(value)}."
-    change = direction.change_in(worked.tree, evidence.scope, quantity)
+    change = direction.change_of(worked, evidence.scope, quantity)
     if matching and not direction.agrees(matching, value, change):
         fault = f"Its value is {in_digits(value)}. {WRONG_WAY}"
     fault = fault or _of_another_row(text, quantity, worked)

@@ -10,7 +10,7 @@ from conversations.formulas.columns import any_of
 from conversations.formulas.evaluation import Evaluation, Scope
 from conversations.formulas.syntax import Call, Node, Pick
 from conversations.formulas.tables import fold
-from conversations.formulas.working import is_unit
+from conversations.formulas.working import Worked, is_unit
 
 _RISE = (
     r"(?<!make )(?<!makes )(?<!made )(?<!making )(?<!adds )(?<!add )\bup\b|"
@@ -72,7 +72,10 @@ def stated(quantity: Quantity) -> int:
 
 def agrees(quantity: Quantity, value: Decimal, change: int = 0) -> bool:
     """`change` is -1 or 1 where the value is known to be that of a fall or a rise."""
-    said, signed = stated(quantity), SIGN.search(quantity.before)
+    signed = SIGN.search(quantity.before)
+    if value >= 0 and not (change or signed):
+        return True
+    said = stated(quantity)
     if signed and value and not change:
         return said * value > 0
     if change and not said and value < 0:  # "App fell 3%, Web 4%"
@@ -86,13 +89,19 @@ def agrees(quantity: Quantity, value: Decimal, change: int = 0) -> bool:
     return value >= 0 or said < 0
 
 
-def change_in(tree: Node, scope: Scope, quantity: Quantity) -> int:
+def change_of(worked: Worked, scope: Scope, quantity: Quantity) -> int:
     """-1 or 1 if the formula is a fall or a rise, however its sign was dressed up; otherwise 0."""
+    names = (table.title if at is None else table.columns[at].name for table, at, _ in worked.reads)
+    may_be_one = worked.applies("-") or any(columns.DIFFERENCE.search(fold(n)) for n in names)
+    return _change_in(worked.tree, scope, quantity) if may_be_one else 0
+
+
+def _change_in(tree: Node, scope: Scope, quantity: Quantity) -> int:
     match tree:
         case Call("abs" | "negative" | "round", (inner, *_)) | Call("*", (inner, Decimal())):
-            return change_in(inner, scope, quantity)
+            return _change_in(inner, scope, quantity)
         case Call("*", (_, Call("-") as rate)):
-            return change_in(rate, scope, quantity)
+            return _change_in(rate, scope, quantity)
         case Call("-", (Call("/"), Decimal() as one)) if one == 1:
             order = 1
         case Call("-", (Decimal() as one, Call("/", (new, old)))) if one == 1:
@@ -102,8 +111,8 @@ def change_in(tree: Node, scope: Scope, quantity: Quantity) -> int:
         case Call("/", (Call("-", (new, old)), base)) if base in (new, old):
             order = 1 if base == old else -1
         case Call("/", (part, whole)):  # unless it is one change's share of another
-            of_whole = change_in(whole, scope, quantity)
-            return 0 if of_whole else change_in(part, scope, quantity)
+            of_whole = _change_in(whole, scope, quantity)
+            return 0 if of_whole else _change_in(part, scope, quantity)
         case Call("-", (left, right)) if type(left) is type(right):
             order = _order(_names(left, scope), _names(right, scope), quantity)
         case Call(name) if name not in ("sum", "max", "min", "+"):

@@ -14,8 +14,8 @@ from conversations.formulas import columns
 NEARBY = 40  # characters either side that can bear on a number
 REACH = 200  # and that count as its sentence, should that run on
 LONGEST_NUMBER = 40
-HALF_WIDTH = str.maketrans("０１２３４５６７８９％．＄￥＋－", "0123456789%.$¥+-")
-FULL_WIDTH_SEPARATOR = re.compile("(?<=[０-９])，(?=[０-９]{3})")
+HALF_WIDTH = str.maketrans("０１２３４５６７８９％．＄￥＋－，", "0123456789%.$¥+-,")
+FULL_WIDTH = re.compile("[０-９％．＄￥＋－](?:(?<=[０-９])，(?=[０-９]{3}))?")
 
 _SCALE = (
     r"万亿|[十百千]万|[万萬亿億]|千(?![克米瓦卡])|(?:hundred|thousand|[mb]illion|trillion|[mb]n)\b"
@@ -107,8 +107,12 @@ class Quantity:
         is_decimal = self.readings[0].step < 1
         return bool(is_decimal or wording.MONEY.search(f"{self.text}\0{self.after}"))
 
-    def interval(self, reading: Reading) -> tuple[float, float]:
-        """The true values of which this would be an honest rendering."""
+    @cached_property
+    def intervals(self) -> list[tuple[float, float]]:
+        """For each reading, the true values of which it would be an honest rendering."""
+        return [*map(self._interval, self.readings)]
+
+    def _interval(self, reading: Reading) -> tuple[float, float]:
         value, step, bound = reading.value, reading.step, self.bound
         digits = str(round(value / step))
         zeros = step * 10 ** (len(digits) - len(digits.rstrip("0")))  # 100 for 7,200
@@ -126,7 +130,7 @@ class Quantity:
 
 def quantities_in(text: str) -> list[Quantity]:
     """In order. Dates, times, list numbers, identifiers, code and addresses are left out."""
-    plain = FULL_WIDTH_SEPARATOR.sub(",", text).translate(HALF_WIDTH)
+    plain = _half_width(text)
     if not NUMBER.search(plain):
         return []
     numbers = wording.NOT_NUMBERS.sub(lambda match: "\0" * len(match[0]), plain)
@@ -162,7 +166,7 @@ def quantities_in(text: str) -> list[Quantity]:
 
 def quantity_at(text: str, start: int, end: int) -> list[Quantity]:
     """The number in a cited span, even if it looks like a year, an id or an ordinal."""
-    if not (match := NUMBER.search(text[start:end].translate(HALF_WIDTH).replace("一半", "五成"))):
+    if not (match := NUMBER.search(_half_width(text[start:end]).replace("一半", "五成"))):
         return []
     readings = _readings(match, "共有", "个", "", is_cited=True)  # as if it were counted
     start, end = start + match.start(), start + match.end()
@@ -170,11 +174,15 @@ def quantity_at(text: str, start: int, end: int) -> list[Quantity]:
     return [Quantity(start, end, text[start:end], readings, *around)] if readings else []
 
 
+def _half_width(text: str) -> str:
+    return FULL_WIDTH.sub(lambda found: found[0].translate(HALF_WIDTH), text)
+
+
 def _headings(text: str) -> Iterator[tuple[int, str]]:
     """Where each table cell starts, with its column's heading; and "" where a row ends."""
     names: list[str] = []
     previous, position = "", 0
-    for line in text.split("\n"):
+    for line in text.split("\n") if "|" in text else ():
         if TABLE_RULE.fullmatch(line):
             names = [name.strip(" *") for name in previous.split("|")]
         elif "|" not in line:

@@ -45,8 +45,7 @@ def renders(
     """Without the sign. A column that is named for its unit may be restated in another."""
     after = UNIT_AFTER.match(quantity.after)
     unit = list(MEASURES)[after.lastindex - 1] if after and after.lastindex else ""
-    for reading in quantity.readings:
-        low, high = quantity.interval(reading)
+    for reading, (low, high) in zip(quantity.readings, quantity.intervals, strict=True):
         factors = percent_factors if reading.percent else _factors(column, unit)
         if any(low <= abs(float(value)) * factor <= high for factor in factors):
             return True

@@ -61,8 +61,10 @@ _NOT_NUMBERS = (
     r"(?:\b(?:pp?\.|section|chapter|clause)|§) ?\d+(?:[.–-]\d+)*",
     rf"(?:订单|工单)[ *]{{0,3}}\d{{5,}}{_END}|第 ?(?:\d[\d.,]*(?<![.,])(?:{_TO}\d+)?|{_HAN}+)",
 )
+# For speed: most words are followed by another, and few of the forms above begin so.
+_NOT_IN_PROSE = r"(?!(?!double|below|above)[a-z]++ [a-z])"
 # Digits here are no numbers at all.
-NOT_NUMBERS = any_of(f"{AT_A_START}(?:{'|'.join(_NOT_NUMBERS)})")
+NOT_NUMBERS = any_of(f"{AT_A_START}{_NOT_IN_PROSE}(?:{'|'.join(_NOT_NUMBERS)})")
 
 COUNTED_AFTER = any_of(rf"[ *]*[{_COUNTERS}]")
 COUNTED_BEFORE = any_of(r"\b(?:had|ha[sv]e?|are|were|got|sold|found|total of|about) \**\Z")

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
 from typing import NamedTuple
@@ -207,7 +207,7 @@ class Evaluation:
                 rows = self._labelled(table, rows, str(found))
         if isinstance(of, Series):
             return Series(table, {row: of.cells[row] for row in rows})
-        return replace(of, rows=rows, by_label=by_label)
+        return Selection(table, rows, of.path, by_label)
 
     def _labelled(self, table: Table, rows: range | list[int], label: str) -> list[int]:
         """In the first column that has the label, text before numbers."""
@@ -259,7 +259,7 @@ def _field(of: Selection | Series | Cell, name: str) -> Selection:
         raise Unusable(f"No tool's reply has given the name {of} yet, so it has no {name}.")
     if part := of.table.parts.get(_joined(of, name)):
         return Selection(part, range(part.size))
-    return replace(of, path=_joined(of, name))
+    return Selection(of.table, of.rows, _joined(of, name), of.by_label)
 
 
 def _lined_up(operand: Series | Cell, first: Series | None, rows: list[int]) -> list[Cell]:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cache
 from itertools import pairwise
 
 from tools.common.errors import ToolError
@@ -73,7 +74,7 @@ class _Parser:
         self.text, self.at, self.operands = text, 0, 0
 
     def take(self, pattern: str) -> re.Match[str] | None:
-        if match := re.compile(rf"\s*({pattern})", re.IGNORECASE).match(self.text, self.at):
+        if match := _token(pattern).match(self.text, self.at):
             self.at = match.end()
         return match
 
@@ -141,6 +142,11 @@ class _Parser:
             else:
                 keys.append(self.expression(depth))
         return tuple(keys)
+
+
+@cache
+def _token(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"\s*({pattern})", re.IGNORECASE)
 
 
 def _unquoted(text: str) -> str:

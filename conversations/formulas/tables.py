@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from typing_extensions import TypedDict
@@ -12,6 +13,7 @@ from typing_extensions import TypedDict
 from conversations.formulas import columns
 from conversations.formulas.syntax import Unusable
 from tools.results.models import Column
+from tools.results.store import LONGEST_LABEL
 from tools.results.total_rows import Total
 
 Cell = Decimal | str | bool | None
@@ -53,8 +55,8 @@ class Table:
 
     def has(self, path: str) -> bool:
         """Whether it is a column or a list, or the object that holds one."""
-        names = [*self.parts, *(column.name for column in self.columns)]
-        return any(f"{fold(name)}.".startswith(f"{fold(path)}.") for name in names)
+        names, start = [*self.parts, *(column.name for column in self.columns)], f"{fold(path)}."
+        return any(f"{fold(name)}.".startswith(start) for name in names)
 
     def column(self, name: str) -> int:
         names = [column.name for column in self.columns]
@@ -114,7 +116,14 @@ def exact(number: float | Decimal) -> Decimal:
 
 def fold(text: str) -> str:
     """One spelling for labels that people would call the same."""
+    return _fold_label(text) if len(text) <= LONGEST_LABEL else _fold(text)
+
+
+def _fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().translate(FOLDED).split())
+
+
+_fold_label = lru_cache(maxsize=8192)(_fold)
 
 
 def has_label(cell: Cell, label: str) -> bool:

@@ -66,7 +66,8 @@ def work_out(
     value = exact.value(tree)
     worked = Worked(tree, value, exact.reads, exact.constants)
     if isinstance(value, Decimal):
-        worked = replace(worked, is_estimate=bool(_assumptions(worked, is_given, is_assumed)))
+        if _assumptions(worked, is_given, is_assumed):
+            worked = replace(worked, is_estimate=True)
         is_datum = (lambda n: not is_unit(n) and is_given(n)) if exact.reads else is_given
         if worked.is_estimate and not exact.reads and isinstance(tree, Call):
             return worked  # a sum on the model's own proposal is one more proposal

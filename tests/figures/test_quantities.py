@@ -97,5 +97,5 @@ def test_any_text_is_marked_at_the_places_reported(text, hide):
     assert marked.count(MARK) == len(found)
     for quantity, figure in zip(found, placed, strict=True):
         assert marked[figure["start"] : figure["end"]] == (MARK if hide else quantity.text)
-        low, high = quantity.interval(quantity.readings[0])
+        low, high = quantity.intervals[0]
         assert low <= quantity.value <= high
