@@ -1,10 +1,11 @@
 """Where a column's values have times inside them: under which keys of its JSON."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
+
+from tools.common.values import json_in
 
 TIME = re.compile(r"\d{4}-\d\d-\d\d[ T](?P<time>\d\d:\d\d[:.\d]*)(?P<offset>Z|[+-]\d\d:?\d\d)?")
 NAME = re.compile(r"[^\W\d]\w*")
@@ -29,11 +30,9 @@ def find(type_: str, sample: Iterable[Any]) -> dict[str, str]:
 
 def documents(sample: Iterable[Any]) -> Iterator[dict[str, Any] | list[Any]]:
     for value in sample:
-        if isinstance(value, str) and value.startswith(("{", "[")):
-            with suppress(ValueError, RecursionError):
-                value = json.loads(value)
-        if isinstance(value, dict | list):
-            yield value
+        document = json_in(value.strip()) if isinstance(value, str) else value
+        if isinstance(document, dict | list):
+            yield document
 
 
 def last_name(path: str) -> str:
