@@ -65,7 +65,7 @@ def with_notes(checked: Checked, question: str, calls: Sequence[Execution]) -> C
     if not checked.text:
         return checked
     with translation.override("zh-hans" if re.search("[一-鿿]", question) else "en"):
-        notes = [*_failed_queries(calls), *dict.fromkeys(_undone_writes(calls))]
+        notes = [*_failed_queries(checked.text, calls), *dict.fromkeys(_undone_writes(calls))]
     return replace(checked, text=checked.text + "".join(NOTE + note for note in notes))
 
 
@@ -94,9 +94,17 @@ def planned_words(calls: Sequence[Execution]) -> str:
     return _("Nothing was done.")
 
 
-def _failed_queries(calls: Sequence[Execution]) -> Iterator[str]:
+def _failed_queries(text: str, calls: Sequence[Execution]) -> Iterator[str]:
     outcomes = {call.status for call in calls if registry.is_query(call.tool)}
-    if Status.FAILED in outcomes and Status.SUCCEEDED not in outcomes:
+    if Status.FAILED not in outcomes or Status.SUCCEEDED in outcomes:
+        return
+    done = [call for call in calls if call.status == Status.SUCCEEDED]
+    questions = [asked for call in done if (asked := (call.attachment or {}).get("question"))]
+    if text in questions:
+        return
+    if questions or any(call.result_id or call.references for call in done):
+        yield _("A query failed, so its data is missing here.")
+    else:
         yield _("This answer rests on a failed query: no data came back.")
 
 

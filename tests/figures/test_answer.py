@@ -122,3 +122,14 @@ def test_an_answer_after_only_failed_queries_says_so(answer):
         "⚠ This answer rests on a failed query: no data came back."
     )
     assert mended["answer"] == "There are 5."
+
+
+def test_a_question_back_rests_on_no_query(answer):
+    failing = query("SELECT count(*) FROM customerz")
+    asking = calls("ask_user", question="Which customers?", choices=["New", "All"])
+
+    alone = answer(failing, asking, "")
+    with_more = answer(failing, saying("There are none.", asking), "")
+
+    assert alone["answer"] == "Which customers?"
+    assert with_more["answer"].endswith("\n\n⚠ A query failed, so its data is missing here.")
