@@ -34,6 +34,7 @@ def test_program_gets_only_its_own_settings_and_ends_on_stop(settings, chat, mod
     assert "SHOP_TOKEN" in seen
     assert "s3cret" not in seen
     assert "OPENAI_API_KEY" not in seen
+    assert not McpServer.objects.get().personal  # it is not told who asks
 
     trace = tmp_path / "pid"
     model.script(calls("shop_wait", trace_file=str(trace)))

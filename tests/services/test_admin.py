@@ -107,12 +107,13 @@ def test_the_command_takes_no_stored_credentials_to_another_host(add_service, re
     assert not Service.objects.get().credentials
 
 
-def test_a_service_can_be_marked_as_personal_and_stays_so(add_service, login, make_user):
+def test_a_service_is_personal_until_an_admin_says_otherwise(add_service, login, make_user):
     add_service()
+    assert Service.objects.get().personal
     client = login(make_user("root", is_staff=True, is_superuser=True))
-    assert Tab(client, Service.objects.get()).save(personal="on")
+    assert Tab(client, Service.objects.get()).save(personal="")
 
-    for options, is_personal in [([], True), (["--no-personal"], False), (["--personal"], True)]:
+    for options, is_personal in [([], False), (["--personal"], True), (["--no-personal"], False)]:
         add_service(SHOP, *options)
         assert Service.objects.get().personal == is_personal
 

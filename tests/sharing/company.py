@@ -56,7 +56,7 @@ def found(folder, receiver):
     (folder / "crm.json").write_text(json.dumps(only("get")))
     (folder / "rules.txt").write_text("Parcels come back within zqfortnight days.")
     quietly = {"stdout": io.StringIO(), "stderr": io.StringIO()}
-    place = ["--base-url", receiver.url, "--group", "crm"]
+    place = ["--base-url", receiver.url, "--group", "crm", "--no-personal"]
     call_command("add_service", "crm", str(folder / "crm.json"), *place, **quietly)
     call_command("add_documents", str(folder / "rules.txt"), "--group", "handbook", **quietly)
     receiver.reply = lambda _: (200, [{"lead": "zqlead", "worth": 5}, {"lead": "b", "worth": 6}])

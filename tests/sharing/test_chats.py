@@ -120,7 +120,7 @@ def test_what_nothing_vouches_for_is_withheld(hire, model, ops):
     assert shown(chat, bob) == [True, True, True, False, False]
 
     service = Service.objects.get()
-    service.personal = True
+    service.personal = Service().personal  # as it is until an admin says otherwise
     service.save()
     assert shown(chat, bob) == [True, True, False, False, False]
     bob.groups.remove(ops)

@@ -19,9 +19,9 @@ class McpServerAdmin(RemoteAdmin):
     readonly_fields = ["listed_at", "problem", "tool_list", "set_aside_list"]
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
-        reached_by = ["address"] if obj and obj.is_program else ["url", "credentials"]
+        reached_by = ["address"] if obj and obj.is_program else ["url", "credentials", "personal"]
         shown = self.readonly_fields if obj else ()
-        return ["name", *reached_by, "enabled", "personal", *SETTINGS, *shown]
+        return ["name", *reached_by, "enabled", *SETTINGS, *shown]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         from_settings = ["address", *SETTINGS] if obj and obj.is_program else []

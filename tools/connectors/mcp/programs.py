@@ -54,6 +54,7 @@ def mirror_settings() -> None:
         if not server.is_program:
             continue  # the name is taken by a server that an admin added
         wanted = program.model_dump(exclude={"command", "args", "env", "cwd", "groups"})
+        wanted["personal"] = False  # a program is never told who asks
         if changed := [field for field, value in wanted.items() if getattr(server, field) != value]:
             vars(server).update(wanted)
             server.save(update_fields=changed)

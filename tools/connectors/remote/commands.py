@@ -25,7 +25,8 @@ class AddRemoteCommand(BaseCommand):
         parser.add_argument(
             "--personal",
             action=BooleanOptionalAction,
-            help="it answers each user differently, so its replies never show in a shared chat",
+            help="whether its reply may depend on who asks, as is assumed at first; "
+            "only with --no-personal do its replies show in a shared chat",
         )
         parser.add_argument(
             "--credentials",
@@ -81,5 +82,10 @@ class AddRemoteCommand(BaseCommand):
         for key, reason in remote.set_aside.items():
             self.stderr.write(f"Set aside {key}: {reason}")
         self.stdout.write(f"{remote.name} has {len(remote.catalogue)} tools at {remote.url}")
+        if remote.personal:
+            self.stdout.write(
+                "Its replies stay out of shared chats. If it answers everyone alike, "
+                "add it with --no-personal."
+            )
         if not remote.groups.exists():
             self.stderr.write("Nobody may use them yet. Add --group, or grant some with set_tool.")

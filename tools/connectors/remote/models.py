@@ -83,9 +83,12 @@ class Remote(models.Model):
         help_text=_("It may receive private values, such as customers' phone numbers."),
     )
     personal = models.BooleanField(
-        _("answers each user differently"),
-        default=False,
-        help_text=_("It goes by X-Acting-User, so its replies never show in a shared chat."),
+        _("may answer each user differently"),
+        default=True,
+        help_text=_(
+            "It is told who asks, so its replies never show in a shared chat. "
+            "Untick this if it gives everyone who may use it the same reply."
+        ),
     )
     deadline = models.PositiveSmallIntegerField(
         _("deadline in seconds"),

@@ -1,0 +1,24 @@
+"""Whatever is told who asks may answer each user differently, until an admin says otherwise."""
+
+from django.db import migrations, models
+
+
+def assume_personal(apps, _):
+    told = apps.get_model("services", "service").objects.all()
+    told.update(personal=True)
+
+
+class Migration(migrations.Migration):
+    dependencies = [("services", "0003_personal")]
+    operations = [
+        migrations.AlterField(
+            model_name="service",
+            name="personal",
+            field=models.BooleanField(
+                default=True,
+                help_text="It is told who asks, so its replies never show in a shared chat. Untick this if it gives everyone who may use it the same reply.",
+                verbose_name="may answer each user differently",
+            ),
+        ),
+        migrations.RunPython(assume_personal, migrations.RunPython.noop),
+    ]
