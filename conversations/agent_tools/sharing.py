@@ -36,7 +36,8 @@ def _card(context: Context, names: list[str], undo: bool, board: str) -> Card:
     found = who.names()
     details = [(_("Users"), ", ".join(found["users"])), (_("Groups"), ", ".join(found["groups"]))]
     if not undo:
-        details.append((_("They see"), _("Only what their own rights allow")))
+        seen = _("Only what their own rights allow, and every row of the files that you used in it")
+        details.append((_("They see"), seen))
     frozen = {"users": [u.pk for u in who.users], "groups": [g.pk for g in who.groups]}
     details = [pair for pair in details if pair[1]]
     return Card(summary, details, Approval.SELF, frozen=frozen | {"thing": str(thing.pk)})
