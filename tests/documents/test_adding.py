@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from tests.documents.files import pdf, texts_for, word
+from tests.documents.files import add, pdf, texts_for, word
 from tests.support.waiting import wait_for
 from tools.connectors.documents import index, indexing, library, reading
 from tools.connectors.documents.models import Document, FilePart, Passage, Version
@@ -60,6 +60,25 @@ def test_a_folder_is_added_past_the_files_that_fail(tmp_path, user, monkeypatch)
         assert "big.txt: It is larger than" in said.getvalue()
     assert texts_for(user, "kettles") == ["Kettles: 14 days."]
     assert Version.objects.count() == 2
+
+
+def test_a_file_that_has_left_its_folder_is_not_searched_until_it_is_back(tmp_path, user):
+    def add_folder():
+        call_command("add_documents", folder, stdout=(said := io.StringIO()))
+        return said.getvalue(), sorted(texts_for(user, "kettles"))
+
+    (folder := tmp_path / "rules").mkdir()
+    add(old := folder / "old.txt", "Kettles: 30 days.")
+    add(folder / "new.txt", "Kettles: 14 days.")
+    add(beside := tmp_path / "rules.txt", "Kettles: ask.")
+    old.unlink(), beside.unlink()
+
+    said, found = add_folder()
+
+    assert "old.txt: it is gone" in said and found == ["Kettles: 14 days.", "Kettles: ask."]
+    assert "gone" not in add_folder()[0].replace(str(folder), "")
+    old.write_text("Kettles: 30 days.")
+    assert "Kettles: 30 days." in add_folder()[1]  # for the groups that it had
 
 
 def test_a_crash_is_made_up_for_but_not_for_ever(user, ops, monkeypatch):

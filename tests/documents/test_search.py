@@ -111,13 +111,17 @@ def test_a_shared_turn_needs_the_documents_that_it_found_or_names(
     assert is_withheld(says("I can search Layoffs."))
 
 
-def test_a_failed_replacement_keeps_the_old_text_from_new_readers(handbook, user, make_user):
+def test_a_failed_replacement_keeps_the_old_text_from_new_readers(
+    handbook, user, make_user, chat, model
+):
     newcomer = make_user("li", groups=[Group.objects.create(name="all")])
     with pytest.raises(CommandError, match="1 of 1"):
         add(handbook, b"\0\1\2\xff" * 50, "ops", "all")
 
     [passage] = reply_to(user, "appliances")["passages"]
     assert "14 days" in passage["text"] and "out of date" in passage["warning"]
+    model.script(calls("search_documents", query="appliances"), says("Yes."))
+    assert chat.send()["references"][0]["title"] == "handbook · may be out of date · 4.2 Returns"
     assert [group.name for group in Document.objects.get().groups.all()] == ["ops"]
     assert "For all." in add(handbook, "Appliances: ask us.", "all")
     assert texts_for(newcomer, "appliances") == ["Appliances: ask us."]

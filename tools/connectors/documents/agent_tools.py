@@ -79,7 +79,9 @@ def _for_the_model(user: User, passages: list[Passage]) -> list[dict[str, Any]]:
 
 def _reference(passage: dict[str, Any]) -> Reference:
     page = gettext("page %d") % passage["page"] if "page" in passage else ""
-    title = " · ".join(filter(None, [passage["document"], passage.get("heading"), page]))
+    # The model is asked to say so too, and may not.
+    doubt = gettext("may be out of date") if "warning" in passage else ""
+    title = " · ".join(filter(None, [passage["document"], doubt, passage.get("heading"), page]))
     content = vault.without_labels(passage["text"])
     return {"url": passage["url"], "title": vault.without_labels(title), "content": content}
 

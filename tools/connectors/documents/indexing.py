@@ -102,10 +102,7 @@ def _index(version: Version, held: QuerySet[Version]) -> None:
     with transaction.atomic():
         earlier = library.lock(version.document_id).filter(state=State.READY)
         held.select_for_update().get()
-        for old in earlier:
-            old.passages.all().delete()
-            old.vectors.all().delete()
-        earlier.update(state=State.REPLACED, due_at=None, lease_token=None)
+        library.retire(earlier)
         version.save(update_fields=["state", "passage_count", "pages_without_text"])
         version.parts.all().delete()
         if groups := list(version.new_groups.all()):

@@ -13,6 +13,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from tools import revision
 from tools.common.jobs import Job
 from tools.common.keys import hashing_key
 from tools.common.values import shorten, storable
@@ -33,6 +34,7 @@ PROBLEMS = {
     "too_long": _("It has more than %(passages)d passages. Split it."),
     "too_heavy": _("It takes too much memory or time to read. Split it, or save it afresh."),
     "interrupted": _("Indexing it was interrupted several times. Add it again."),
+    "gone": _("Its file has left the folder. Put it back, or delete this document."),
 }
 LIMITS = {"megabytes": reading.MAX_FILE_MB, "passages": reading.MAX_PASSAGES}
 
@@ -70,6 +72,23 @@ def add_file(
             groups = [group for group in document.groups.all() if group in groups]
         document.groups.set(groups)
     return version
+
+
+@transaction.atomic
+def withdraw(document: Document) -> None:
+    """Its text leaves search. Its name and groups wait for the file to come back."""
+    versions = lock(document.pk)
+    versions.filter(state__in=[State.WAITING, State.FAILED]).delete()
+    retire(versions.filter(state=State.READY))
+    document.versions.create(state=State.FAILED, problem="gone")
+    revision.bump()
+
+
+def retire(versions: QuerySet[Version]) -> None:
+    for version in versions:
+        version.passages.all().delete()
+        version.vectors.all().delete()
+    versions.update(state=State.REPLACED, due_at=None, lease_token=None)
 
 
 def lock(document_id: int) -> QuerySet[Version]:

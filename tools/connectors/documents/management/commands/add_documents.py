@@ -7,8 +7,9 @@ from django.contrib.auth.models import Group
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import transaction
 
+from tools.common.values import storable
 from tools.connectors.documents import indexing, library
-from tools.connectors.documents.models import State
+from tools.connectors.documents.models import Document, State
 
 POLL_SECONDS = 0.2
 LITTER = (".", "~$", "Thumbs.db", "desktop.ini", "__MACOSX")
@@ -34,8 +35,21 @@ class Command(BaseCommand):
         files = list(dict.fromkeys(file for path in paths for file in _files_at(Path(path))))
         names = [group] if isinstance(group, str) else group  # from call_command
         groups = [Group.objects.get_or_create(name=name)[0] for name in names] if names else None
-        if failed := sum(not self.add(file, groups, unmask) for file in files):
+        failed = sum(not self.add(file, groups, unmask) for file in files)
+        for folder in filter(Path.is_dir, map(Path, paths)):
+            self.withdraw_missing(folder.resolve())
+        if failed:
             raise CommandError(f"{failed} of {len(files)} files were not indexed.")
+
+    def withdraw_missing(self, folder: Path) -> None:
+        """Or last year's policy, whose file was renamed or removed, would still be quoted."""
+        within = Document.objects.filter(source__startswith=storable(f"{folder}/"))
+        present = {storable(str(file)) for file in folder.rglob("*")}
+        for document in within.filter(versions__state=State.READY):
+            # SQLite's `startswith` ignores case.
+            if Path(document.source).is_relative_to(folder) and document.source not in present:
+                library.withdraw(document)
+                self.stdout.write(f"{document.source}: it is gone, and is no longer searched.")
 
     def add(self, path: Path, groups: list[Group] | None, unmask: bool) -> bool:
         try:
