@@ -11,7 +11,7 @@ from tests.support.chat import call_tool
 from tests.support.model import calls, says
 from tools.connectors.sql import learning
 from tools.connectors.sql.models import Column
-from tools.connectors.sql.tasks import learn_new_values, refresh_sources
+from tools.connectors.sql.tasks import learn_latest_values, learn_new_values, refresh_sources
 from tools.masking import known, vault
 from tools.masking.known import Value
 from tools.models import KnownValue
@@ -152,6 +152,18 @@ def test_new_rows_are_learnt_hourly_and_a_deleted_source_is_forgotten(shop, monk
     assert vault.blanked("Olga Quillan, Mary McAdam") == "[NAME] [NAME], [NAME] [NAME]"
     shop.delete()
     assert not KnownValue.objects.exists()
+
+
+def test_a_new_customer_is_known_before_the_next_refresh(shop, django_assert_max_num_queries):
+    learn_latest_values()
+    with django_assert_max_num_queries(3):  # nothing is written while no row is new
+        learn_latest_values()
+    servers.execute(shop.url, "INSERT INTO customers VALUES (3, 'Mark', 'Price', NULL)")
+    assert vault.blanked("Ask Mark Price") == "Ask Mark Price"
+
+    learn_latest_values()
+
+    assert vault.blanked("Ask Mark Price") == "Ask [NAME] [NAME]"
 
 
 def test_a_first_name_in_a_greeting_reaches_no_model(shop, chat, model):

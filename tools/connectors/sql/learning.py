@@ -1,6 +1,6 @@
 """Hashing the values of a source's masked columns, so that they are known wherever they turn up."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from datetime import timedelta
 from itertools import combinations
@@ -19,28 +19,61 @@ from tools.masking import known, words
 
 log = structlog.get_logger()
 
+Pairs = list[tuple[Column, Column]]
+
 LEARN_NEW = Job("tools.sql.tasks.learn_new_values", queue="housekeeping")
 
 MAX_ROWS = 10_000_000  # of each table, the newest first
 HOURLY_ROWS = 50_000
+LATEST_ROWS = 500
 WHOLE_EVERY = timedelta(days=1)
 STATEMENT_SECONDS = 1_800
+
+_last_rows: dict[int, int] = {}  # by table: a hash of its newest row when this process last read it
 
 
 def learn(source: Source, *, only_new: bool = False) -> None:
     """`only_new` is for just after an admin's change: columns that were masked or cleared."""
     tables = source.tables.filter(present=True).prefetch_related("columns")
-    columns = [column for table in tables for column in table.columns.all()]
-    for column in columns:
+    for column in (column for table in tables for column in table.columns.all()):
         if column.learnt_at and not _holds_values(column):
             forget(column)
-    # A nickname may well be Tmall or refunds, which questions must be free to say.
-    ordinary = {text.lower() for c in columns for text in (c.name, c.table.name, *c.choices)}
+    ordinary = _ordinary_words(tables)
     with discovery.opened(source.url, seconds=STATEMENT_SECONDS) as database:
         for table in tables:
             masked = [column for column in table.columns.all() if _holds_values(column)]
             if due := [column for column in masked if not (only_new and column.learnt_at)]:
                 _learn_table(_Reader(database, table, ordinary), masked, due, source)
+
+
+def learn_latest(source: Source) -> None:
+    """Between refreshes: somebody who has just signed up is the likeliest to be asked about."""
+    tables = source.tables.filter(present=True).prefetch_related("columns")
+    watched = [
+        (table, keys, masked)
+        for table in tables
+        if (keys := [c for c in table.columns.all() if c.primary_key and c.present])
+        and (masked := [c for c in table.columns.all() if c.learnt_at and _holds_values(c)])
+    ]
+    if not watched:
+        return
+    ordinary = _ordinary_words(tables)
+    with discovery.opened(source.url) as database:
+        for table, keys, masked in watched:
+            reader = _Reader(database, table, ordinary)
+            last = hash(repr([*reader.rows([*keys, *masked], 1)]))
+            if _last_rows.get(table.pk) != last:
+                pairs = _halves_of_names(reader, masked)
+                for column in masked:
+                    values = reader.values(column, pairs, LATEST_ROWS)
+                    known.learn(_holder(column), source.origin, values)
+                _last_rows[table.pk] = last
+
+
+def _ordinary_words(tables: Iterable[Table]) -> set[str]:
+    """A nickname may well be Tmall or refunds, which questions must be free to say."""
+    columns = (column for table in tables for column in table.columns.all())
+    return {text.lower() for c in columns for text in (c.name, c.table.name, *c.choices)}
 
 
 def forget(column: Column) -> None:
@@ -80,7 +113,8 @@ class _Reader:
             source = Source.objects.filter(pk=self.table.source_id)
             source.update(error=error % {"table": self.table.name})
 
-    def values(self, column: Column, others: list[Column], limit: int) -> Iterator[known.Value]:
+    def values(self, column: Column, pairs: Pairs, limit: int) -> Iterator[known.Value]:
+        others = [second for first, second in pairs if first is column]
         for cell, *halves in self.rows([column, *others], limit):
             for path, leaf in sensitive.leaves_of(cell):
                 kind = column.keys.get(path, "") if path else column.private
@@ -98,14 +132,13 @@ def _learn_table(reader: _Reader, masked: list[Column], due: list[Column], sourc
     for column in due:
         started = timezone.now()
         is_fresh = column.learnt_at and column.learnt_at > started - WHOLE_EVERY
-        others = [second for first, second in pairs if first is column]
-        values = reader.values(column, others, HOURLY_ROWS if is_fresh else MAX_ROWS)
+        values = reader.values(column, pairs, HOURLY_ROWS if is_fresh else MAX_ROWS)
         known.learn(_holder(column), source.origin, values)
         if not is_fresh:
             Column.objects.filter(pk=column.pk).update(learnt_at=started)
 
 
-def _halves_of_names(reader: _Reader, masked: list[Column]) -> list[tuple[Column, Column]]:
+def _halves_of_names(reader: _Reader, masked: list[Column]) -> Pairs:
     """Neighbours that hold one word each, as first and last names do, whatever they are called."""
     named = [column for column in masked if column.private in (Private.NAME, Private.OTHER)]
     if len(named) < 2:

@@ -20,6 +20,14 @@ def refresh_sources() -> None:
             log.warning("source not refreshed", source=source.name, code=problem.code)
 
 
+@shared_task(name="tools.sql.tasks.learn_latest_values")
+def learn_latest_values() -> None:
+    """A source that is at fault waits for its refresh, which tells the admins."""
+    for source in Source.objects.filter(enabled=True, error=""):
+        with suppress(Problem):
+            learning.learn_latest(source)
+
+
 @learning.LEARN_NEW.task
 def learn_new_values(source_id: str) -> None:
     """If this fails or is lost, the next refresh does it."""
