@@ -8,6 +8,7 @@ from functools import cached_property
 from uuid import UUID
 
 from django.db.models import QuerySet
+from django.db.models.fields.json import KT
 from django.utils import timezone
 
 from conversations import assistants
@@ -43,10 +44,12 @@ class Step:
     # to range over the names needs the right to all of them. Later turns have their own copy.
     told: Inputs = field(default_factory=list)
     answers_from_told: bool = False
+    asks_back: bool = False  # its choices are drawn from all that there is to ask about
 
     @property
     def own_inputs(self) -> Inputs:
-        return self.told if self.answers_from_told and not self.calls else []
+        is_free = self.asks_back or (self.answers_from_told and not self.calls)
+        return self.told if is_free else []
 
     def reaches(self, turn: Turn) -> bool:
         """A turn that was retried, or that waited, has also seen what came after it."""
@@ -86,13 +89,15 @@ class History:
         steps = {t.pk: self._step(t, began.get(t.pk)) for t in self.turns}
         calls = Execution.objects.filter(thread=session.pk, batch=None)
         facts = ("scope", "tool", "governed_by", "status", "attempts", "error")
-        for call in calls.only("drew_on", "created_at", *facts):
+        calls = calls.only("drew_on", "created_at", *facts)
+        for call in calls.annotate(shows=KT("attachment__kind")):
             step = steps.setdefault(call.scope, Step(call.scope, None, call.created_at, []))
             step.began = min(step.began or call.created_at, call.created_at)
             # A person's own act on their file, in which no tool ran.
             is_upload = not step.turn and {each["kind"] for each in call.drew_on} == {UPLOAD}
             step.inputs += call.drew_on if is_upload else _inputs_of(call)
             step.calls.append(call.pk)
+            step.asks_back |= call.shows == "question"
         self.steps = list(steps.values())
 
     def behind(self, turns: Iterable[Turn]) -> Inputs:

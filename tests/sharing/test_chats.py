@@ -168,6 +168,16 @@ def test_a_withheld_tables_name_counts_in_another_language_too(hire, model):
     assert (shown(other, bob), shown(other, eve)) == ([False], [True])
 
 
+def test_a_question_back_needs_all_that_the_model_was_told(hire, model):
+    chat = Chat(hire("ann", "all"))
+    model.script(calls("ask_user", question="看哪个？", choices=["库存", "裁员计划"]))
+    chat.send("怎么样？")
+    queried(chat, model, "SELECT * FROM products")
+
+    assert shown(chat, hire("bob", "east")) == [False, True]
+    assert shown(chat, hire("eve", "all")) == [True, True]
+
+
 def test_a_retried_turn_has_seen_what_came_after_it(hire, model):
     chat, reader = Chat(hire("ann", "all")), hire("cai", "east")
     queried(chat, model, "SELECT * FROM products")
