@@ -172,6 +172,7 @@ CELERY_BEAT_SCHEDULE = {
         ("Probe model endpoints", "conversations.endpoints.tasks.probe_endpoints", 60),
         ("Resume evaluations", "opsagent.evaluation.tasks.sweep", 30),
         ("Watch for incidents", "opsagent.monitoring.tasks.watch", 60),
+        ("Record rights for a restore", "opsagent.tasks.record_rights", 60),
         ("Apply retention", "opsagent.monitoring.tasks.apply_retention", 3600),
     ]
 }

@@ -15,6 +15,7 @@ from django.template.response import TemplateResponse
 from django.urls import path, reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.text import format_lazy
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from opsagent.accounts import holds
@@ -139,12 +140,18 @@ class TokenAdmin(admin.ModelAdmin):
 class HoldAdmin(admin.ModelAdmin):
     """Deleting one leaves it withdrawn."""
 
-    list_display = ["name", "kind", "user", "changed"]
-    fields = ["name", "kind", "user", "changed", "created_at"]
+    list_display = ["name", "kind", "user", "why"]
+    fields = ["name", "kind", "user", "why", "created_at"]
     list_filter = ["kind", "changed"]
     list_select_related = ["user"]
     search_fields = ["user__username"]
     actions = ["give_back"]
+
+    @admin.display(description=_("held because"), ordering="changed")
+    def why(self, hold: Hold) -> str:
+        if hold.changed:
+            return gettext("⚠ It was changed or withdrawn after the backup")
+        return gettext("It may have been withdrawn after the backup")
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

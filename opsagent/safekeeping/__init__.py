@@ -7,5 +7,5 @@ rotation   moving all of that to another key
 backup, restore   the database to a file, and back
 archive, tables   that file; rows in a form that suits every engine and release
 leftovers  ending the work that was open when the backup was made
-successor, holding   what was withdrawn since, where that can be known; keeping back the rest
+successor, holding   what was withdrawn since, by the old database or a record; keeping it back
 """

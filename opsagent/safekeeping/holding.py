@@ -2,12 +2,16 @@
 
 from collections import Counter
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
 from django.contrib.sessions.models import Session as SignIn
 from django.db import transaction
 from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
 
+from conversations import notices
 from conversations.sharing.shares import Audience
 from opsagent.accounts import holds
 from opsagent.accounts.models import Hold, Token, User
@@ -24,7 +28,8 @@ def hold_all(since: Comparison, *, in_doubt: bool) -> Counter[str]:
     """Gives the number of holds of each kind."""
 
     def is_held(*subject: Any) -> bool:
-        return not since.stands(*subject) if in_doubt else since.changed(*subject)
+        is_certain = since.stands(*subject) and not since.recorded_at
+        return not is_certain if in_doubt else since.changed(*subject)
 
     SignIn.objects.all().delete()
     held_owners = _hold_accounts(since, is_held, everyone=in_doubt and is_held(*CONFIGURATION))
@@ -45,6 +50,26 @@ def hold_all(since: Comparison, *, in_doubt: bool) -> Counter[str]:
     return Counter(Hold.objects.values_list("kind", flat=True))
 
 
+def tell_admins(since: Comparison, made_at: datetime) -> None:
+    """Of what may have come back unheld. Whoever restores may be no admin, or be a script."""
+    if since.changed(*CONFIGURATION) or since.now is None:
+        known_until = made_at
+    elif since.recorded_at:
+        known_until = since.recorded_at
+    else:
+        return
+
+    def text() -> str:
+        words = _(
+            "A backup was restored. Accounts, tokens, rights and shares that were withdrawn after "
+            "%s may work again. Withdraw them again."
+        )
+        return words % f"{timezone.localtime(known_until):%Y-%m-%d %H:%M %Z}"
+
+    superusers = User.objects.filter(is_superuser=True)  # those who are held, too
+    notices.notify(superusers, f"restored {timezone.now()}", text, "/admin/")
+
+
 def _hold_accounts(since: Comparison, is_held: IsHeld, *, everyone: bool) -> set[int]:
     """Every right works through an account, so this holds them all."""
     held = set()
@@ -60,14 +85,15 @@ def _hold_shares(since: Comparison, is_held: IsHeld) -> None:
     for model in SHAREABLE:
         shared = model.objects.filter(is_shared).exclude(user=None)
         for thing in model.objects.filter(pk__in=shared.values("pk")):
-            label, all_of = model._meta.label, Audience.of(thing)
-            doubted = Audience(
-                [u for u in all_of.users if is_held(f"{label} readers", thing.pk, u.pk)],
-                [
-                    group
-                    for group in all_of.groups
-                    if is_held(f"{label} reader_groups", thing.pk, group.pk)
-                ],
-            )
+            doubted = _readers_for_whom(is_held, thing)
             if doubted.users or doubted.groups:
-                holds.readers(thing, doubted, changed=since.now is not None)
+                changed = _readers_for_whom(since.changed, thing)
+                holds.readers(thing, doubted, changed=bool(changed.users or changed.groups))
+
+
+def _readers_for_whom(is_true: IsHeld, thing: Any) -> Audience:
+    label, all_of = thing._meta.label, Audience.of(thing)
+    return Audience(
+        [user for user in all_of.users if is_true(f"{label} readers", thing.pk, user.pk)],
+        [each for each in all_of.groups if is_true(f"{label} reader_groups", thing.pk, each.pk)],
+    )

@@ -74,10 +74,13 @@ def restore(path: Path, *, hold: bool = False) -> Restored:
         tables.drop([MIGRATIONS, *tables.existing(loader), *stored, *todays])
         _migrate_to(wanted)
     _load(manifest, records, stored)
-    since = successor.compare(manifest.get("made_from"))
+    made_at = datetime.fromisoformat(manifest["made_at"])
+    since = successor.compare(manifest.get("made_from"), made_at)
     call_command("migrate", run_syncdb=True, verbosity=0)
-    ended = leftovers.end_all(datetime.fromisoformat(manifest["made_at"]))
+    ended = leftovers.end_all(made_at)
     held = holding.hold_all(since, in_doubt=hold)
+    if not hold:
+        holding.tell_admins(since, made_at)
     if own_key != its_key:
         rotation.move_to(own_key)
         rotation.scrub()

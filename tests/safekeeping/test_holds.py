@@ -8,9 +8,11 @@ from django.contrib.auth.models import Group
 from django.core.management import CommandError, call_command
 from django.db import transaction
 from django.test import Client
+from django.utils import timezone
 
 from conversations.models import Session
 from conversations.sharing.shares import Audience, share, shared_with
+from opsagent import tasks
 from opsagent.accounts.authentication import user_with_token
 from opsagent.accounts.models import Hold, Token, User
 from opsagent.accounts.sessions import BACKEND
@@ -94,10 +96,11 @@ def test_only_a_superuser_gives_back_in_admin(office):
 
     assert (office.works()["tokens"], office.works()["schedule"]) == ([False, True], True)
     assert "Held after a restore" in client.get("/admin/").text
+    assert "It may have been withdrawn" in client.get("/admin/accounts/hold/").text
 
 
 def test_only_what_changed_is_held_while_the_old_database_answers(office):
-    itself = successor.compare(successor.own_address())
+    itself = successor.compare(successor.own_address(), timezone.now())
     assert not holding.hold_all(itself, in_doubt=False)
 
     def later(change):
@@ -129,12 +132,44 @@ def test_only_what_changed_is_held_while_the_old_database_answers(office):
     assert office.works() == left
 
 
+@pytest.mark.parametrize("database", ["gone", "left for another"])
+def test_the_record_in_the_home_says_what_was_withdrawn(office, settings, tmp_path, database):
+    settings.HOME, made_at = tmp_path, timezone.now()
+    address = None if database == "gone" else successor.own_address()
+    with transaction.atomic():  # what follows the backup
+        Token.objects.get(digest=Token.digest_of(office.keys[0])).delete()
+        User.objects.filter(pk=office.reader.pk).update(is_active=False)
+        tasks.record_rights()
+        User.objects.update(date_joined=timezone.now())  # a new installation in the same home
+        tasks.record_rights()
+        transaction.set_rollback(True)
+    assert successor.compare(None, timezone.now()).now is None  # it is older than that backup
+
+    holding.hold_all(since := successor.compare(address, made_at), in_doubt=False)
+
+    left = {"accounts": {office.owner}, "tokens": [False, True], "share": False, "schedule": True}
+    assert office.works() == left and office.chat.readers.exists()  # only its reader is held
+    holding.hold_all(since, in_doubt=True)  # a record knows nothing of what came after it
+    assert office.works()["tokens"] == [False, database != "gone"]
+
+
+def test_admins_are_told_unless_all_was_compared(office):
+    root, made_at = User.objects.create(username="root", is_superuser=True), timezone.now()
+    holding.tell_admins(successor.compare(successor.own_address(), made_at), made_at)
+    assert notices(root) == []
+
+    holding.tell_admins(successor.NO_COMPARISON, made_at)
+
+    [told] = notices(root)
+    assert "may work again" in told
+
+
 def test_a_database_that_is_gone_or_anothers_confirms_nothing(office, tmp_path):
     path = tmp_path / "db.sqlite3"
     address = {"ENGINE": "django.db.backends.sqlite3", "NAME": f"{path.as_uri()}?mode=ro"}
-    assert (successor.compare(address).now, path.exists()) == (None, False)
+    assert (successor.compare(address, timezone.now()).now, path.exists()) == (None, False)
 
     with closing(sqlite3.connect(path)) as other, other:
         other.execute("CREATE TABLE accounts_user (id, date_joined datetime)")
         other.execute("INSERT INTO accounts_user VALUES (?, '2020-01-01 00:00')", [office.owner.pk])
-    assert successor.compare(address).now is None
+    assert successor.compare(address, timezone.now()).now is None

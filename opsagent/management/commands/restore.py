@@ -13,6 +13,10 @@ UNCOMPARED = (
     "The database that the backup was made from does not answer. Before you start the processes, "
     "withdraw again the tokens, rights and schedules that were withdrawn since."
 )
+RECORDED = (
+    "The database that the backup was made from does not answer, so rights were compared with "
+    "their record of {:%Y-%m-%d %H:%M %Z}. Withdraw again what was withdrawn after that."
+)
 RECONFIGURED = "The configuration was changed after the backup. Make those changes again."
 WAY_ON = """\
   opsagent give_back --account NAME   lets an admin in, to go through "Holds after a restore"
@@ -47,7 +51,9 @@ class Command(BaseCommand):
         )
         if since.now is None:
             self.stdout.write(UNCOMPARED)
-        elif since.changed(*CONFIGURATION):
+        if since.recorded_at:
+            self.stdout.write(RECORDED.format(timezone.localtime(since.recorded_at)))
+        if since.changed(*CONFIGURATION):
             self.stdout.write(RECONFIGURED)
         if held:
             counts = ", ".join(f"{kind}s: {count:,}" for kind, count in held.items())
