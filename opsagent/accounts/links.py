@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from opsagent.accounts.models import User
-from opsagent.accounts.sessions import open_session
+from opsagent.accounts.sessions import PASSWORDLESS, open_session
 
 
 class Tokens(PasswordResetTokenGenerator):
@@ -37,4 +37,5 @@ def follow(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":  # a chat program's preview must not use it up
         return render(request, "registration/link.html", {"name": user.username})
     open_session(request, user)
+    request.session[PASSWORDLESS] = True
     return redirect("admin:index" if user.is_staff else "/")

@@ -11,6 +11,7 @@ from opsagent.accounts.models import User
 
 BACKEND = "django.contrib.auth.backends.ModelBackend"  # stored sessions name it
 VOUCHED = "vouched"  # by more than a password
+PASSWORDLESS = "passwordless"  # the provider or the shell opened it
 
 
 class PasswordSwitch:
@@ -32,5 +33,8 @@ def must_have_authenticator(user: Any) -> bool:
 
 
 def falls_short(request: HttpRequest, user: Any) -> bool:
-    """True of a session that a password opened before its user became an admin, or the rule."""
-    return must_have_authenticator(user) and not request.session.get(VOUCHED)
+    """True of a session that a password opened, once that password would no longer open it."""
+    if must_have_authenticator(user) and not request.session.get(VOUCHED):
+        return True
+    by_password = settings.OIDC_ISSUER and not request.session.get(PASSWORDLESS)
+    return bool(by_password and user.is_authenticated and user.may_have_left())

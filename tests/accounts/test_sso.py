@@ -126,8 +126,10 @@ def test_tokens_rest_until_the_provider_vouches_for_their_owner_again(provider, 
     li.set_password("a long password")
     li.save()
     password = {"username": "li", "password": "a long password"}
-    assert Client().post("/login/", password).status_code == 302
+    assert (browser := Client()).post("/login/", password).status_code == 302
+    assert who(browser) is not None
     Identity.objects.update(vouched_at=long_ago)
+    assert who(browser) is None
     assert "company account this time" in Client().post("/login/", password).text
     assert state() == ([401, 200], [1])
     assert "signs in" in Client().get("/api/sessions/", headers=own).text

@@ -10,7 +10,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
-from opsagent.accounts.sessions import open_session
+from opsagent.accounts.sessions import PASSWORDLESS, open_session
 from opsagent.accounts.sso.failures import NotSignedIn
 from opsagent.accounts.sso.identities import SUBJECT, admit
 
@@ -49,7 +49,7 @@ def callback(request: HttpRequest) -> str:
 
     claims, destination = provider.finish(request)
     open_session(request, admit(claims))
-    request.session[SUBJECT] = claims["sub"]
+    request.session.update({SUBJECT: claims["sub"], PASSWORDLESS: True})
     # Only a sign-in shows that someone has left, or changed groups. A date does not slide.
     request.session.set_expiry(timedelta(hours=settings.OIDC_SESSION_HOURS))
     return destination
