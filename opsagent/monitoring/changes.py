@@ -10,7 +10,7 @@ from opsagent.monitoring import actor
 from opsagent.monitoring.models import Change
 from tools.admin_audit import without_keys
 from tools.common.fields import EncryptedTextField
-from tools.common.values import map_strings, plain, shorten
+from tools.common.values import plain
 from tools.masking.patterns import blank, redact, replace_within
 
 LOGGED = [
@@ -30,7 +30,6 @@ LOGGED = [
     *("sql.SavedQuery", "sql.Parameter", "sql.Starter", "sql.Term"),
 ]
 HIDDEN = "(secret)"
-MAX_VALUE_LENGTH = 5_000
 
 
 def connect() -> None:
@@ -95,7 +94,7 @@ def _shown(instance: Model | None, field: Field) -> Any:
     if isinstance(field, EncryptedTextField) or field.name == "password":
         return value and HIDDEN
     value = str(value) if isinstance(value, Model) else without_keys(plain(value))
-    return map_strings(replace_within(value, blank), lambda text: shorten(text, MAX_VALUE_LENGTH))
+    return replace_within(value, blank)
 
 
 def _log(instance: Model, action: Change.Action, values: dict[str, list[Any]]) -> None:
