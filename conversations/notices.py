@@ -28,8 +28,8 @@ def clear(keys: Iterable[str]) -> None:
     Notice.objects.filter(key__in=list(keys)).update(read=True)
 
 
-def clear_all(prefix: str) -> None:
-    Notice.objects.filter(key__startswith=prefix).update(read=True)
+def clear_all(prefix: str, but: str = "") -> None:
+    Notice.objects.filter(key__startswith=prefix).exclude(key=but).update(read=True)
 
 
 def admins() -> Iterable[User]:

@@ -35,7 +35,7 @@ FINISHED = Q(enabled=True, run_at__isnull=False, next_due_at=None)
 OWNER_INACTIVE = gettext_lazy("Its owner's account is not active.")
 WHAT = ["user", "prompt", "call", "board", "assistant", "alert", "key"]
 WHEN = ["cron", "run_at", "timezone", "days_zone", "calendar"]
-SETTABLE = [*WHAT, *WHEN, "name", "target", "approved"]
+SETTABLE = [*WHAT, *WHEN, "name", "target", "greeting", "approved"]
 PAUSE = ["enabled", "next_due_at", "paused_because", "paused_until"]
 
 

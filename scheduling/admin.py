@@ -31,6 +31,7 @@ APPROVED_FIELDS = {
     "days_zone",
     "calendar",
     "target",
+    "greeting",
 }
 
 
@@ -122,7 +123,8 @@ class ScheduleAdmin(HandsOver, BeatWatcher):
     readonly_fields = ["enabled", "paused_because", "failures", "approved_by", "preview", "history"]
     fieldsets = [
         (None, {"fields": ["name", "user"]}),
-        (_("What"), {"fields": ["prompt", "call", "board", "assistant", "alert", "key", "target"]}),
+        (_("What"), {"fields": ["prompt", "call", "board", "assistant", "alert", "key"]}),
+        (_("Message"), {"fields": ["target", "greeting"]}),
         (_("When"), {"fields": [*schedules.WHEN]}),
         (_("State"), {"fields": [*readonly_fields]}),
     ]

@@ -1,9 +1,12 @@
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
+from django.db.models import Count
+from django.db.models.functions import TruncDate
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -22,6 +25,7 @@ from tools.traits import Approval, Placeholders, Readers
 
 LISTED_RUNS = 10
 MAX_LISTED = 60
+MAX_LISTED_BY_DAY = 12  # the days of more would not fit a tool message
 
 # Validated in full, but every request pays for the schema, so it says only the type.
 AS_STRING, AS_OBJECT = WithJsonSchema({"type": "string"}), WithJsonSchema({"type": "object"})
@@ -57,6 +61,7 @@ def create_schedule(
     timezone: str | None = None,
     calendar: str | None = None,
     target: str | None = None,
+    greeting: Annotated[proposals.Greeting, AS_STRING] | None = None,
     alert: Annotated[Alert, WithJsonSchema({"type": "string", "enum": ["rows", "new_rows"]})]
     | None = None,
     key: list[str] | None = None,
@@ -65,10 +70,10 @@ def create_schedule(
     Give exactly one of these. query, which is best as it needs no model: SQL with relative dates, a
     result's name (its inputs rerun too) or a saved query's name. board: a board's name, for a
     report of several tables, charts or figures, so pin them in an earlier reply. prompt: a question
-    for you to answer each time. action: {tool, arguments}, one fixed call. The user always gets
-    each result in a chat; target also sends it to a group or mailbox. With alert, a query reports
-    only when it has rows (rows), or only the rows that the last run lacked (new_rows), told apart
-    by the columns in key."""
+    for you to answer each time. action: {tool, arguments}, one fixed call. Each result
+    goes to a chat, and to target (a group or mailbox), after any fixed greeting. With alert, a
+    query reports only when it has rows (rows), or only those that the last run lacked (new_rows),
+    told apart by the columns in key."""
     schedule = Schedule(user=context.user)
     proposals.save(context, schedule, Proposal(**context.execution.arguments))
     return _confirmation(schedule)
@@ -95,15 +100,18 @@ def with_calendar(user: User) -> Iterator[Tool]:
     readers=Readers.PEERS,
 )
 def list_schedules(context: Context, id: Id | None = None) -> Arguments:
-    """The user's schedules and last outcomes; with id, its runs and deliveries. For what a run
+    """The user's schedules and outcomes by day; with id, its runs and deliveries. For what a run
     reported, use search_history with the schedule's name."""
     if id is None:
-        listed = [_overview(s) for s in actions.owned_by(context.user)[:MAX_LISTED]]
+        mine = actions.owned_by(context.user)[:MAX_LISTED]
+        has_room = len(mine) <= MAX_LISTED_BY_DAY
+        listed = [_overview(each) | (_by_day(each, 8) if has_room else {}) for each in mine]
         return _beat_warning() | {"schedules": listed}
     schedule = actions.own(context.user, id)
     runs = [_run(run, 300) for run in schedule.own_runs.select_related("delivery")[:LISTED_RUNS]]
     task = schedule.call or {"prompt": schedule.prompt}
-    return _beat_warning() | _overview(schedule) | {"runs": runs, "task": task}
+    history = _by_day(schedule, 35) | {"runs": runs, "task": task}
+    return _beat_warning() | _overview(schedule) | history
 
 
 def _edit_card(context: Context, schedule: Schedule, changes: Proposal) -> Card:
@@ -232,10 +240,28 @@ def _overview(schedule: Schedule) -> Arguments:
         "timezone": schedule.timezone,
         "next": schedule.next_due_at and _local(schedule.next_due_at, schedule),
         "target": schedule.target and schedule.target.name,
+        "greeting": shorten(schedule.greeting, 60),
         "alert": schedule.alert != Schedule.Alert.ALWAYS and schedule.alert,
         "last_run": last and _run(last, 120),
     }
     return {key: value for key, value in facts.items() if value}
+
+
+def _by_day(schedule: Schedule, days: int) -> Arguments:
+    """How the runs that were due on each day ended, today included."""
+    zone = ZoneInfo(schedule.timezone)
+    today = timezone.localtime(timezone=zone).replace(hour=0, minute=0, second=0, microsecond=0)
+    recent = schedule.own_runs.filter(due_at__gte=today - timedelta(days=days - 1))
+    counted = (
+        recent.exclude(trigger=Run.Trigger.TRIAL)
+        .values_list(TruncDate("due_at", tzinfo=zone), "status", "error__code")
+        .annotate(Count("pk"))
+        .order_by()
+    )
+    by_day: dict[str, Counter[str]] = defaultdict(Counter)
+    for day, status, code, count in sorted(counted, key=lambda row: row[:2]):
+        by_day[f"{day:%a %Y-%m-%d}"][code if code == "unconfirmed" else status] += count
+    return {f"last_{days}_days": by_day}
 
 
 def _run(run: Run, error_length: int) -> Arguments:

@@ -53,7 +53,7 @@ class ScheduleSerializer(serializers.ModelSerializer):
         fields = [
             *("id", "name", "cron", "run_at", "timezone", "when", "enabled", "next_runs", "state"),
             *("paused_because", "kind", "prompt", "call", "alert", "key", "target", "session"),
-            *("calendar", "calendar_warning", "paused_until", "board", "assistant"),
+            *("calendar", "calendar_warning", "paused_until", "board", "assistant", "greeting"),
         ]
 
     def get_enabled(self, schedule: Schedule) -> bool:
@@ -70,7 +70,7 @@ class ScheduleSerializer(serializers.ModelSerializer):
 
     def to_representation(self, schedule: Schedule) -> dict[str, Any]:
         data = super().to_representation(schedule)
-        words = {field: data[field] for field in ("name", "prompt", "call")}
+        words = {field: data[field] for field in ("name", "prompt", "call", "greeting")}
         return data | vault.reveal(words, owner_id=schedule.user_id)
 
 

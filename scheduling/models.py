@@ -120,6 +120,9 @@ class Schedule(models.Model):
     target = models.ForeignKey(
         Target, models.PROTECT, null=True, blank=True, verbose_name=_("delivery target")
     )
+    greeting = models.TextField(
+        _("greeting"), blank=True, db_default="", help_text=_("Fixed text that opens each message.")
+    )
     alert = models.CharField(_("report"), max_length=8, choices=Alert, default=Alert.ALWAYS)
     key = models.JSONField(
         _("columns that identify a row"), default=list, blank=True, help_text=_("By default, all.")

@@ -1,6 +1,7 @@
 """How a run ends, and who hears of it. The caller holds the schedule's lock."""
 
 from datetime import datetime
+from hashlib import sha256
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -9,11 +10,12 @@ from django.utils.translation import gettext as _
 
 from conversations import notices
 from conversations.endpoints import budgets
-from scheduling import actions, alerts, clock, wording
+from scheduling import actions, alerts, clock, reports, wording
 from scheduling.models import Run, RunStatus, Schedule
 from tools.common.errors import Problem
 from tools.common.users import User
 from tools.common.values import shorten
+from tools.executor.receipts import kind_of_reply
 from tools.models import Execution, Status
 
 MAX_FAILURES = 5  # in a row, before the schedule pauses itself
@@ -43,7 +45,8 @@ def succeed(run: Run, shortfall: Problem | None = None) -> None:
     schedule, earlier = run.schedule, run.schedule.runs.filter(created_at__lt=run.created_at)
     remember_reported(run)
     run.seen = None
-    end(run, RunStatus.PARTIAL if shortfall else RunStatus.SUCCEEDED, shortfall)
+    remark = shortfall or reports.unconfirmed(run)
+    end(run, RunStatus.PARTIAL if shortfall else RunStatus.SUCCEEDED, remark)
     notices.clear([actions.failure_notice(run), clock.missed_notice(schedule, run.due_at)])
     if run.has_preview:
         notices.clear_all(f"schedule {schedule.pk} tried ")
@@ -134,6 +137,15 @@ def tell_of_cards(run: Run) -> bool:
     return bool(waiting)
 
 
+def tell_of_unconfirmed(run: Run) -> None:
+    """Only a person can read whether it was done. One notice stands for each kind of reply."""
+    if doubt := reports.unconfirmed(run):
+        kind = sha256(kind_of_reply(doubt.detail).encode()).hexdigest()[:16]
+        alike = f"schedule {run.schedule_id} replied {kind} "
+        notices.clear_all(alike, but=(key := f"{alike}{run.pk}"))
+        _tell_owner(run, key, "unconfirmed", doubt.detail)
+
+
 def _tell_owner(run: Run, key: str, event: str, detail: str) -> None:
     schedule = run.schedule
 
@@ -142,6 +154,7 @@ def _tell_owner(run: Run, key: str, event: str, detail: str) -> None:
             "failed": _("“%(name)s”, due %(time)s, failed. %(detail)s"),
             "partial": _("“%(name)s”, due %(time)s, is incomplete. %(detail)s"),
             "tried": _("The trial of “%(name)s” is ready: see what “%(detail)s” would get."),
+            "unconfirmed": _("“%(name)s”, due %(time)s, may not have been done. %(detail)s"),
             "waiting": _("“%(name)s”, due %(time)s, is waiting for approval: %(detail)s"),
         }
         time = wording.moment_of(schedule, run.due_at)

@@ -57,6 +57,8 @@ def contents(schedule: Schedule, *, with_board: bool = True) -> Details:
         details.append((_("Reports"), schedule.get_alert_display()))
     if schedule.alert == Schedule.Alert.NEW_ROWS:
         details.append((_("Rows identified by"), ", ".join(schedule.key) or _("all columns")))
+    if schedule.greeting:
+        details.append((_("Every message opens with"), schedule.greeting))
     if schedule.target:
         details.append((_("Delivered to"), schedule.target.name))
     return details

@@ -24,6 +24,7 @@ from tools.toolbox import toolbox_for
 
 Id = Annotated[int, Field(gt=0, lt=2**63), WithJsonSchema({"type": "integer"})]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=100)]
+Greeting = Annotated[str, StringConstraints(strip_whitespace=True, max_length=1000)]
 Alert = Literal["always", "rows", "new_rows"]
 
 NICKNAMES = {
@@ -36,7 +37,7 @@ NICKNAMES = {
 
 
 class Proposal(BaseModel):
-    """What is left out, or empty, stays. Only `target` and `calendar` can be emptied."""
+    """What is left out, or empty, stays. Only `target`, `greeting` and `calendar` can go."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -50,6 +51,7 @@ class Proposal(BaseModel):
     timezone: str | None = None
     calendar: str | None = None
     target: str | None = None
+    greeting: Greeting | None = None
     alert: Alert | None = None
     key: list[str] | None = None
 
@@ -145,5 +147,7 @@ def _apply(context: Context, schedule: Schedule, proposal: Proposal) -> None:
         schedule.assistant = None if is_fixed else here or schedule.assistant
     if proposal.target is not None:
         schedule.target = target_named(context.user, proposal.target) if proposal.target else None
+    if proposal.greeting is not None:
+        schedule.greeting = proposal.greeting
     schedule.alert = proposal.alert or schedule.alert
     schedule.key = schedule.key if proposal.key is None else proposal.key

@@ -10,7 +10,7 @@ from conversations.agent_tools.sending import letter_for
 from conversations.models import Turn
 from scheduling import wording
 from scheduling.boards.showing import Shown, blocks_of
-from scheduling.models import Run
+from scheduling.models import Run, Schedule
 from tools.common.errors import Problem, Refusal
 from tools.common.users import User
 from tools.common.values import shorten
@@ -18,6 +18,7 @@ from tools.delivery import channel
 from tools.delivery.letter import content_id
 from tools.delivery.parts import File, Headline, Part
 from tools.delivery.targets import target_named
+from tools.executor import receipts
 from tools.models import Status
 from tools.results import charts
 from tools.results.files import writing_slot
@@ -39,16 +40,34 @@ def title_of(run: Run) -> str:
     return f"{run.schedule.name} · {wording.moment_of(run.schedule, run.due_at)}"
 
 
+def heading_of(run: Run) -> str:
+    """What stands for the question in its chat."""
+    return f"{title_of(run)}\n\n{run.schedule.greeting}".strip()
+
+
 def message_of(run: Run, turn: Turn) -> dict[str, str]:
     """The arguments of its delivery, but for the target."""
     done = [call for call in showing.calls_of(turn) if call.status == Status.SUCCEEDED]
     message = {"title": title_of(run)} | ({"turn": str(turn.pk)} if showing.shown_by(done) else {})
+    text = ""
     if not turn.planned_call:
-        answer = figures.for_delivery(turn.answer, turn.figures)
-        return message | {"text": shorten(answer, MAX_DELIVERED_LENGTH)}
-    if "turn" not in message:
-        message["text"] = _("Done: %s") % (done[-1].card.get("summary") or done[-1].tool)
-    return message
+        text = shorten(figures.for_delivery(turn.answer, turn.figures), MAX_DELIVERED_LENGTH)
+    elif "turn" not in message:
+        words = _("Sent, but not confirmed: %s") if unconfirmed(run) else _("Done: %s")
+        text = words % (done[-1].card.get("summary") or done[-1].tool)
+    text = "\n\n".join(filter(None, [run.schedule.greeting, text]))
+    return message | ({"text": text} if text else {})
+
+
+def unconfirmed(run: Run) -> Problem | None:
+    """What services replied to its writes, where nothing tells a success from a refusal."""
+    if run.turn is None or run.schedule.kind in (Schedule.Kind.QUERY, Schedule.Kind.BOARD):
+        return None
+    calls = (call.latest_attempt for call in showing.calls_of(run.turn))
+    if not (replies := [reply for call in calls for reply in receipts.unconfirmed_replies(call)]):
+        return None
+    words = _("The service replied: %s (An admin can set which of its replies mean success.)")
+    return Problem("unconfirmed", words % shorten(" ".join(dict.fromkeys(replies)), 300))
 
 
 def is_of_a_board(turn: Turn) -> bool:

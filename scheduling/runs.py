@@ -151,7 +151,7 @@ def _start(run: Run) -> None:
         return None
     if schedule.user and schedule.user.is_long_gone():
         return outcomes.hold(run, schedule.user)
-    toolbox, title = _toolbox(schedule), reports.title_of(run)
+    toolbox, title = _toolbox(schedule), reports.heading_of(run)
     run.status, run.started_at = RunStatus.RUNNING, timezone.now()
     # A trial, or a repeat of a run that went well, is for seeing all the rows.
     failed = _made_up_for(run)
@@ -209,7 +209,7 @@ def _follow_probe(run: Run, probe: Execution) -> None:
     if is_outdated:
         return outcomes.fail(run, alerts.perhaps_reported(news))
     show = PlannedCall(tool="read_result", arguments={"result_id": str(news.pk)})
-    _ask(run, user, reports.title_of(run), show)
+    _ask(run, user, reports.heading_of(run), show)
     return run.save()
 
 
@@ -223,6 +223,7 @@ def _follow_turn(run: Run, turn: Turn) -> None:
     shortfall = reports.shortfall(turn)
     if not reports.is_of_a_board(turn):
         _check_calls(showing.calls_of(turn), _toolbox(run.schedule))
+        outcomes.tell_of_unconfirmed(run)
     if run.schedule.target is None or run.trigger == Run.Trigger.TRIAL:
         return outcomes.succeed(run, shortfall)
     message = {"target": run.schedule.target.name} | reports.message_of(run, turn)

@@ -161,7 +161,8 @@ class Transfer:
     def _their_schedule(self, schedule: Schedule) -> Schedule:
         name, theirs, rehearsal = schedule.name, copy(schedule), None
         theirs.user = self.receiver
-        theirs.name, theirs.prompt = self._theirs([schedule.name, schedule.prompt], name)
+        words = [schedule.name, schedule.prompt, schedule.greeting]
+        theirs.name, theirs.prompt, theirs.greeting = self._theirs(words, name)
         if assistant := schedule.assistant:
             with self._or_else(_("%(user)s may not use the assistant “%(name)s”."), assistant):
                 assistants.named(self.receiver, assistant.name)

@@ -121,6 +121,7 @@ def test_a_report_keeps_its_days_for_an_owner_in_another_zone(
     *tables, report = map(sent_by, made)
     assert all("1 | 19.5" in message for message in tables) and "28 Feb\n¥19.5" in report
     assert "due Mon 2027-03-01 08:00 Asia/Shanghai" in str(model.requests[0])
+    assert group_chat.received[-1].json["title"].endswith("08:00 (Asia/Shanghai)")
     assert login(li).get("/schedules/").text.count("Days counted in") == 4
 
     edit = {"id": made[0].pk, "do": "edit", "changes": {"timezone": li.timezone}}

@@ -173,6 +173,25 @@ def test_why_the_report_did_not_come_and_sending_it_again(user, shop, group_chat
     assert group_chat.received[-1].json["title"] == "Daily · 2027-03-01 Mon 09:00"
 
 
+def test_a_greeting_opens_each_message_and_the_list_tells_each_day(user, shop, group_chat, travel):
+    schedule = create(user, query=SQL, target="运营群", greeting="Morning, all!")
+    travel("2027-03-01 09:01")
+    work()
+    assert group_chat.received[-1].json["message"].startswith("Morning, all!")
+    assert schedule.runs.get().turn.question.endswith("Morning, all!")
+    edit = change(user, schedule, "edit", changes={"greeting": ""}, approve=True)
+    assert ["Every message opens with (before)", "Morning, all!"] in map(list, edit.card["details"])
+    group_chat.reply = lambda received: (500, {})
+    travel("2027-03-02 09:01")
+    work()
+    assert "Morning" not in group_chat.received[-1].json["message"]
+
+    [listed] = json.loads(call_tool(user, "list_schedules").output)["schedules"]
+
+    days = {"Mon 2027-03-01": {"succeeded": 1}, "Tue 2027-03-02": {"failed": 1}}
+    assert listed["last_8_days"] == days
+
+
 def test_a_run_that_only_a_person_started_can_be_repeated(user, shop):
     schedule = create(user, query=SQL)
     change(user, schedule, "run", approve=True)

@@ -1,11 +1,13 @@
 import json
 
 import pytest
-from django.core.management import CommandError
+from django.core.management import CommandError, call_command
 from django.template.loader import render_to_string
 
 from conversations.surfaces.page.cards import card_for
 from conversations.turns.answer import planned_words
+from scheduling import actions
+from tests.scheduling.support import create, notices, webhook, work
 from tests.services.documents import SHOP, only
 from tests.support.chat import call_tool, stored_result
 from tools.common.http import parsed
@@ -181,6 +183,30 @@ def test_a_write_that_nothing_confirms_is_not_called_done(add_service, user, rec
     add_service(SHOP, "--success", "code=0")
     for call in [*confirmed, write(200, {"code": 0})]:
         assert "Succeeded" in card(call) and UNCONFIRMED not in tool_message(call)
+
+
+def test_the_owner_hears_of_a_scheduled_write_that_nothing_confirms(add_service, user, receiver):
+    def run(reply):
+        receiver.reply = lambda _: (200, reply)
+        started = actions.run_now(schedule.pk)
+        work()
+        started.refresh_from_db()
+        return started.status, started.error and started.error["code"]
+
+    add_service()
+    call_command("add_target", "team", webhook(receiver), "--group", "ops")
+    refund = {"tool": "shop_refund", "arguments": {"order": "7", "amount": 1}}
+    schedule = create(user, action=refund, target="team")
+    for reply in (SOLD_OUT, {"ticket": "T-100001"}, {"ticket": "T-100002"}):
+        assert run(reply) == ("succeeded", "unconfirmed")
+
+    refusal, latest = notices(user)  # a reply replaces only those of its kind
+    assert "库存没了" in refusal and "T-100002" in latest
+    assert receiver.received[-1].json["message"].startswith("Sent, but not confirmed")
+    listed = json.loads(call_tool(user, "list_schedules").output)["schedules"][0]["last_8_days"]
+    assert sum(day["unconfirmed"] for day in listed.values()) == 3
+    add_service(SHOP, "--success", "code=0")
+    assert run({"code": 0}) == ("succeeded", None) and len(notices(user)) == 2
 
 
 def test_the_document_says_what_a_success_looks_like(add_service, user, receiver):

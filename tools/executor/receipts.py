@@ -68,11 +68,24 @@ def unconfirmed(batch: Execution) -> QuerySet[Execution]:
     return batch.rows.filter(card__has_key="reply")
 
 
+def kind_of_reply(text: str) -> str:
+    """Replies that differ only in ids and long numbers are of one kind."""
+    return IDS.sub("", text)
+
+
+def unconfirmed_replies(call: Execution) -> list[str]:
+    """The reply to a write that nothing confirms, or one of each kind for a batch."""
+    if "reply" not in call.card:
+        return []
+    own = as_text(call.card["reply"])
+    return [own] if own else [kind["such_as"] for kind in _kinds_of_reply(call)]
+
+
 def _kinds_of_reply(batch: Execution) -> list[dict[str, Any]]:
-    """The commonest and the rarest. Replies that differ only in ids and numbers are of one kind."""
+    """The commonest and the rarest."""
     kinds: dict[str, dict[str, Any]] = {}
     for reply in unconfirmed(batch).order_by("position").values_list("card__reply", flat=True):
-        kind = IDS.sub("", text := as_text(reply))
+        kind = kind_of_reply(text := as_text(reply))
         kinds.setdefault(kind, {"rows": 0, "such_as": shorten(text, 200)})["rows"] += 1
     by_count = sorted(kinds.values(), key=lambda kind: -kind["rows"])
     return by_count[:1] + by_count[1:][1 - LISTED_ROWS :]
