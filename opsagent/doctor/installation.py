@@ -3,9 +3,9 @@ from collections.abc import Iterator
 
 from django.conf import settings
 from django.db import DatabaseError, connection
-from django.db.migrations.executor import MigrationExecutor
 from kombu.exceptions import OperationalError
 
+from opsagent import migrated
 from opsagent.celery import app
 from opsagent.doctor.connections import check_connections
 from opsagent.doctor.findings import Finding
@@ -45,14 +45,14 @@ def _exposure() -> Iterator[Finding]:
 
 def _database() -> Finding:
     try:
-        migrations = MigrationExecutor(connection)
+        is_up_to_date = migrated.is_up_to_date()
         gate.check_key()
     except gate.Barred as barred:
         return Finding("FAIL", barred.subject, barred.cause, barred.remedy)
     except DatabaseError as error:
         remedy = "Start the database, or correct DATABASE_URL."
         return Finding("FAIL", "database", " ".join(str(error).split()), remedy)
-    if migrations.migration_plan(migrations.loader.graph.leaf_nodes()):
+    if not is_up_to_date:
         return Finding("FAIL", "database", "It is not up to date.", "Run `opsagent migrate`.")
     name = connection.settings_dict["NAME"]  # another terminal may have other settings
     return Finding("ok", "database", f"{name} on {connection.display_name}, up to date.")

@@ -14,9 +14,9 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.contrib.sessions.models import Session
 from django.core.management import CommandError
 from django.db import connection, transaction
-from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Field
 
+from opsagent import migrated
 from opsagent.safekeeping import gate, key_files, sealed, tables
 from opsagent.safekeeping.progress import progress
 from tools.common.fields import EncryptedBinaryField, cipher
@@ -27,11 +27,11 @@ def rotate(announce: Callable[[str], None]) -> int:
     """`announce` hears the new key before anything depends on it. Gives `move_to`'s count."""
     gate.pass_unchecked()
     gate.shut()
-    migrations = MigrationExecutor(connection)
+    is_up_to_date = migrated.is_up_to_date()
     gate.take_up_key()
     if not any(map(sealed.opens, key_files.old_keys())):
         gate.check_key()
-    if migrations.migration_plan(migrations.loader.graph.leaf_nodes()):
+    if not is_up_to_date:
         raise CommandError("The database is not up to date. Run `opsagent migrate` first.")
     announce(key := key_files.prepare_next())
     unreadable = move_to(key)

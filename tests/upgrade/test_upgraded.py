@@ -353,7 +353,8 @@ def restored(site, tmp_path):
     url, broker = f"sqlite:///{tmp_path}/db.sqlite3", site.environment["REDIS_URL"]
     if broker:
         url, broker = servers.postgres().new_database(), broker.removesuffix("/0") + "/1"
-    shutil.copytree(site.folder / "home", tmp_path / "home", ignore=lambda *_: ["broker"])
+    changing = shutil.ignore_patterns("broker", "rights-*")
+    shutil.copytree(site.folder / "home", tmp_path / "home", ignore=changing)
     with Installation(tmp_path, ROOT, DATABASE_URL=url, REDIS_URL=broker) as restored:
         restored.recording, restored.users = site.recording, site.users
         yield restored

@@ -2,9 +2,8 @@ from itertools import groupby
 from typing import Any
 
 from django.core.management.commands import migrate
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 
+from opsagent import migrated
 from opsagent.doctor import masking
 from tools.common.errors import Problem
 from tools.connectors.sql import discovery, learning
@@ -20,8 +19,7 @@ class Command(migrate.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         super().handle(*args, **options)
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if not migrated.is_up_to_date():
             return
         if not KnownValue.objects.exists():
             _learn_placeholders()

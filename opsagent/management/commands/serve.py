@@ -3,20 +3,22 @@ import gc
 import signal
 import sys
 from contextlib import ExitStack
+from threading import Timer
 from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 
 from conversations import llm
+from opsagent import migrated
 from opsagent.pooling import use_pool
 from opsagent.processes import own_command, supervised
 from tools.common import jobs
 from tools.results import files
 
 MAX_FRAME_BYTES = 4 * 2**20  # both ways; the consumer refuses far shorter ones politely
+QUIET_SECONDS = 1  # for the first page, before what only a question needs is loaded
 
 
 class Command(BaseCommand):
@@ -32,8 +34,7 @@ class Command(BaseCommand):
         from opsagent.asgi import application
         from opsagent.server import PacedServer
 
-        migrations = MigrationExecutor(connection)
-        if migrations.migration_plan(migrations.loader.graph.leaf_nodes()):
+        if not migrated.is_up_to_date():
             raise CommandError("The database is not up to date. Run `opsagent migrate` first.")
         connection.close()
         use_pool()  # only now, as a pool would hide why it cannot connect
@@ -44,6 +45,9 @@ class Command(BaseCommand):
         def listening() -> None:
             self.stdout.write(f"Serving on http://{host}:{port}/")
             self.stdout.flush()
+            preparing = Timer(QUIET_SECONDS, _prepare_for_questions)
+            preparing.daemon = True
+            preparing.start()
             if settings.EMBEDDED:
                 children.enter_context(supervised(*own_command("worker")))
                 children.enter_context(supervised(*own_command("beat")))
@@ -57,7 +61,6 @@ class Command(BaseCommand):
             websocket_max_frame_size=MAX_FRAME_BYTES,
         )
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # until Twisted takes it over
-        llm.prepare()
         gc.freeze()  # or each full collection would walk every imported library
         with children:
             server.run()
@@ -65,3 +68,8 @@ class Command(BaseCommand):
         asyncio.get_event_loop().set_exception_handler(lambda *_: None)
         if not server.listening_addresses:
             raise CommandError(f"Could not listen on {host}:{port}. Choose another with --port.")
+
+
+def _prepare_for_questions() -> None:
+    llm.prepare()
+    gc.freeze()
