@@ -61,6 +61,8 @@ def card(context: Context, schedule: Schedule, proposal: Proposal, summary: str)
         raise ToolError("invalid_arguments", "Give only one of prompt, query, board and action.")
     _apply(context, schedule, proposal)
     calls.check_prompt(context, proposal.prompt or "")
+    if proposal.greeting and context.proofread(proposal.greeting) != proposal.greeting:
+        raise ToolError("invalid_arguments", "A greeting never changes, so it can cite no result.")
     if proposal.query:
         schedule.call = calls.query_call(context, proposal.query, recurring=bool(schedule.cron))
     elif proposal.action:

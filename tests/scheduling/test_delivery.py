@@ -260,6 +260,19 @@ def test_the_model_cannot_send_an_invented_figure_from_chat(chat, group_chat, mo
     assert refused["error"]["code"] == "untraced_figures"
 
 
+def test_a_greeting_holds_only_the_users_own_figures(chat, shop, model):
+    schedule = {"name": "Aim", "cron": daily(), "query": "SELECT id FROM orders"}
+    for greeting in ("GMV was 48,120", "Hello! Aim: 500 orders"):
+        model.script(calls("create_schedule", **schedule, greeting=greeting))
+
+    invented, theirs = chat.send("Open it with our aim of 500 orders")["executions"]
+
+    assert (invented["error"]["code"], theirs["status"]) == (
+        "untraced_figures",
+        "awaiting_approval",
+    )
+
+
 def test_a_scheduled_reminder_keeps_the_users_own_figures(chat, group_chat, model, fire):
     reminder = {
         "tool": "send_to_target",
