@@ -9,6 +9,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from django.conf import settings
+from django.contrib.auth import get_user_model
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
@@ -16,6 +17,7 @@ from django.utils.translation import gettext as _
 from django_celery_beat.models import PeriodicTask
 
 from conversations import models as conversations
+from conversations import notices
 from conversations.turns.transcript import Transcript
 from opsagent.evaluation import models as evaluation
 from scheduling import clock, outcomes
@@ -52,7 +54,22 @@ def end_all(made_at: datetime) -> Ended:
         with _speaking_to(run.schedule.user):
             outcomes.fail(run, _interrupted())
     _skip_periodic_tasks()
+    _tell_everyone(made_at)
     return Ended(writes, len(turns), len(runs) + clock.miss_all_until_now())
+
+
+def _tell_everyone(made_at: datetime) -> None:
+    """No card can warn of a repeat of what is on no record."""
+
+    def text() -> str:
+        words = _(
+            "A backup of %s was restored. Later chats are gone, and later actions are on no "
+            "record here: check in the other system before you ask for one again."
+        )
+        return words % f"{timezone.localtime(made_at):%Y-%m-%d %H:%M %Z}"
+
+    users = get_user_model().objects.filter(is_active=True)
+    notices.notify(users, f"went back to {made_at}", text)
 
 
 def _end_call(call: Execution, made_at: datetime) -> int:

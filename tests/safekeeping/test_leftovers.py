@@ -108,6 +108,7 @@ def test_no_run_that_was_due_or_under_way_delivers(user, receiver, model, period
     assert statuses(sending) == statuses(answered) == ["failed"]
     assert {status for s in (queued, overdue, by_beat) for status in statuses(s)} == {"missed"}
     assert all(f"“{name}”" in str(notices(user)) for name in "abcde")
+    assert "later actions are on no record" in str(notices(user))
     assert periodic_tasks.get(name="often").last_run_at > before + timedelta(minutes=4)
     assert [task.name for task in periodic_tasks.filter(one_off=True, enabled=True)] == ["future"]
 
