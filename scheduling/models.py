@@ -121,7 +121,11 @@ class Schedule(models.Model):
         Target, models.PROTECT, null=True, blank=True, verbose_name=_("delivery target")
     )
     greeting = models.TextField(
-        _("greeting"), blank=True, db_default="", help_text=_("Fixed text that opens each message.")
+        _("greeting"),
+        blank=True,
+        default="",
+        db_default="",
+        help_text=_("Fixed text that opens each message."),
     )
     alert = models.CharField(_("report"), max_length=8, choices=Alert, default=Alert.ALWAYS)
     key = models.JSONField(
