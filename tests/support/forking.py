@@ -28,6 +28,7 @@ LIBRARIES = """
     phonenumbers psycopg_pool pymysql rest_framework.compat sqlglot.optimizer
     structlog twisted.internet.endpoints twisted.web.http wordfreq xlsxwriter yaml
 """
+STANDARD = {"__main__", *sys.stdlib_module_names}
 
 _one_at_a_time = threading.Lock()
 
@@ -79,9 +80,12 @@ def _ask(question):
 def _serve():
     """Answers a command with its process id, and a process id with its exit code."""
     gc.disable()
+    libraries = []
+    atexit.register(_abandon, libraries)  # first, so that it runs last
     for name in LIBRARIES.split():
         import_module(name)
     sys.modules["apprise"].Apprise.instantiate("json://127.0.0.1")  # loads all its plugins
+    libraries += [name for name in sys.modules if name.split(".")[0] not in STANDARD]
     gc.freeze()
     gc.set_threshold(20_000)
     gc.enable()
@@ -103,6 +107,13 @@ def _serve():
                 os.killpg(child, signal.SIGKILL)
 
 
+def _abandon(names):
+    """Or Python would take these modules apart as it ends, and so copy every shared page."""
+    kept = [sys.modules.pop(name, None) for name in names]
+    kept.append(kept)  # only a collection frees a cycle
+    gc.freeze()
+
+
 def _become(arguments, environment, folder, stdout, stderr):
     os.setsid()
     for number, path in enumerate([os.devnull, stdout, stderr]):
@@ -114,7 +125,6 @@ def _become(arguments, environment, folder, stdout, stderr):
     os.environ.update(environment)
     sys.path[:0] = [folder, *environment["PYTHONPATH"].split(os.pathsep)]
     option, *sys.argv = arguments
-    atexit.register(gc.freeze)  # or the last collections would walk everything
     if option == "-m":
         runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
     else:
