@@ -26,6 +26,14 @@ def test_a_web_process_starts_without_the_libraries_that_few_requests_need():
     assert set(loaded.split()) & {"opsagent.urls", *SLOW_TO_LOAD.split()} == {"opsagent.urls"}
 
 
+def test_a_capped_process_starts_without_django():
+    work = "tools.connectors.sql.duck, tools.connectors.documents.reading"
+
+    loaded = python("-c", f"import sys, {work}; print(*sys.modules)")
+
+    assert set(loaded.split()) & {"tools", "django", "pydantic"} == {"tools"}
+
+
 def test_help_needs_no_settings_and_describes_every_command(tmp_path):
     home = tmp_path / "unmade"
     broken = {"DJANGO_SETTINGS_MODULE": "opsagent.settings", "DATABASE_URL": "nonsense"}
