@@ -8,6 +8,8 @@ from unittest.mock import patch
 import flask
 import jwt
 import requests
+from authlib.jose import RSAKey
+from cachetools import cached
 from oidc_provider_mock import run_server_in_thread
 
 
@@ -58,10 +60,16 @@ def _changed(claims, changes):
     return {name: value for name, value in (claims | changes).items() if value is not None}
 
 
+def _loaded_once(load):
+    """The mock loads its key for each token, and checking the primes takes longer than a test."""
+    return cached({}, key=lambda key: key.tokens["n"])(load)
+
+
 @contextmanager
 def running_provider():
     with (
         patch.dict(os.environ, AUTHLIB_INSECURE_TRANSPORT="1"),
+        patch.object(RSAKey, "load_private_key", _loaded_once(RSAKey.load_private_key)),
         run_server_in_thread(require_nonce=True) as server,
     ):
         yield Provider(server)
