@@ -6,10 +6,11 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from tests.support import servers
+from tests.support import forking, servers
 from tests.support.model import LIGHT_MODEL, ModelServer
 
 MODEL_SERVER = ModelServer()
+forking.keep_every_pattern()
 
 _home = tempfile.mkdtemp(prefix="opsagent-test-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)

@@ -8,6 +8,7 @@ import atexit
 import gc
 import json
 import os
+import re
 import runpy
 import signal
 import subprocess
@@ -18,15 +19,17 @@ from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from uuid import uuid4
+from zoneinfo import ZoneInfo, available_timezones
 
 # None of these may read the settings, start a thread or keep a file open when it is imported.
 LIBRARIES = """
     aiohttp apprise autobahn.websocket.protocol celery.app.base celery.apps.worker celery.beat
     celery.bin.celery channels_redis.pubsub cryptography.fernet django.contrib.admin
     django.core.management django.db.backends.postgresql.base django.db.migrations django.test
-    environ faker httpcore2 httpx2 jsonschema kombu.transport.redis markdown_it mcp
-    phonenumbers psycopg_pool pymysql rest_framework.compat sqlglot.optimizer
-    structlog twisted.internet.endpoints twisted.web.http wordfreq xlsxwriter yaml
+    django_stubs_ext dotenv environ faker filelock httpcore2 httpx2 jsonschema
+    kombu.transport.redis markdown_it mcp phonenumbers psycopg_pool pymysql rest_framework.compat
+    sqlglot.optimizer structlog twisted.internet.endpoints twisted.web.http uvloop wordfreq
+    xlsxwriter yaml
 """
 STANDARD = {"__main__", *sys.stdlib_module_names}
 
@@ -50,7 +53,7 @@ class Process:
         while self.poll() is None:
             if time.perf_counter() > deadline:
                 raise subprocess.TimeoutExpired(self.pid, timeout)
-            time.sleep(0.01)
+            time.sleep(0.03)
         return self.returncode
 
     def send_signal(self, number):
@@ -66,6 +69,8 @@ def _parent():
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     parent = subprocess.Popen([sys.executable, "-I", __file__], start_new_session=True, **pipes)
     atexit.register(parent.communicate)
+    patterns = [key[1:] for key in list(re._cache) if key[0] is str]
+    print(json.dumps(patterns), file=parent.stdin)
     return parent
 
 
@@ -77,15 +82,26 @@ def _ask(question):
         return next(answer for to, answer in map(json.loads, parent.stdout) if to == tag)
 
 
+def keep_every_pattern():
+    """Compiling our regular expressions is a quarter of a start, so the parent is told of them."""
+    re._MAXCACHE = 10_000
+
+
 def _serve():
     """Answers a command with its process id, and a process id with its exit code."""
     gc.disable()
+    keep_every_pattern()
     libraries = []
     atexit.register(_abandon, libraries)  # first, so that it runs last
     for name in LIBRARIES.split():
         import_module(name)
     sys.modules["apprise"].Apprise.instantiate("json://127.0.0.1")  # loads all its plugins
+    for language in ("en", "zh"):
+        sys.modules["wordfreq"].get_frequency_dict(language, "small")
     libraries += [name for name in sys.modules if name.split(".")[0] not in STANDARD]
+    for pattern, flags in json.loads(sys.stdin.readline()):
+        re.compile(pattern, flags)
+    _zones = list(map(ZoneInfo, available_timezones()))  # cached while something holds them
     gc.freeze()
     gc.set_threshold(20_000)
     gc.enable()
