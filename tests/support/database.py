@@ -3,6 +3,7 @@
 import threading
 from functools import cache
 
+import psycopg
 from django.apps import apps
 from django.db import DatabaseError, connection, transaction
 from django.db.backends.signals import connection_created
@@ -32,15 +33,24 @@ def _deletions():
     # Beat's own entries stay, as it may be running.
     made_by_tests = "NOT enabled OR task = 'scheduling.tasks.start_schedule'"
     statements.append(f"DELETE FROM django_celery_beat_periodictask WHERE {made_by_tests}")
-    return [";".join(statements)] if connection.vendor == "postgresql" else statements
+    return statements
+
+
+def _delete(raw):
+    if connection.vendor != "postgresql":
+        for statement in _deletions():
+            raw.execute(statement)
+        return
+    # As one prepared statement: planning them takes four times as long as running them.
+    parts = ", ".join(f"d{n} AS ({each})" for n, each in enumerate(_deletions()))
+    psycopg.Cursor(raw).execute(f"WITH {parts} SELECT", prepare=True)
 
 
 def empty():
     for attempts_left in reversed(range(10)):  # a live worker may be writing too
         try:
-            with transaction.atomic(), connection.cursor() as cursor:
-                for statement in _deletions():
-                    cursor.execute(statement)
+            with transaction.atomic(), connection.wrap_database_errors:
+                _delete(connection.connection)
             break
         except DatabaseError:
             if not attempts_left:
