@@ -19,7 +19,7 @@ from opsagent.celery import app as celery
 from opsagent.pooling import use_pool
 from tests.company import agent_tools as company_tools
 from tests.sql.servers import mariadb
-from tests.support import database, forking, servers
+from tests.support import database, forking, servers, workers
 from tests.support.browser import chromium, chromium_path
 from tests.support.chat import Chat
 from tests.support.receiver import Receiver
@@ -35,8 +35,6 @@ hypothesis_settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 hypothesis_settings.load_profile("seeded")
-
-STARTS_PROCESSES = {"site", "bare_site", "embedded_site", "browser"}
 
 
 def migrate():
@@ -57,10 +55,12 @@ def pytest_sessionstart(session):
             os.environ["TEST_TEMPLATE_DATABASE"] = connection.settings_dict["NAME"]
 
 
+def pytest_xdist_make_scheduler(config, log):
+    return workers.OneKeptBusy(config, log) if config.option.dist == "loadfile" else None
+
+
 def pytest_collection_modifyitems(items):
-    """The long files first, so that a parallel run's workers end together."""
-    long = {item.path for item in items if STARTS_PROCESSES & set(item.fixturenames)}
-    items.sort(key=lambda item: item.path not in long)
+    workers.put_long_files_first(items)
     gc.freeze()  # or each full collection would walk every imported library
     gc.set_threshold(20_000)
 
