@@ -10,7 +10,19 @@ from itertools import count
 from typing import Any, NamedTuple, ParamSpec, TypeVar, cast
 
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
-from django.db.models import Expression, Field, Func, IntegerField, Lookup, Model, Q, QuerySet
+from django.db.models import (
+    BooleanField,
+    CharField,
+    Expression,
+    Field,
+    Func,
+    IntegerField,
+    Lookup,
+    Model,
+    Q,
+    QuerySet,
+    TextField,
+)
 from django.db.models.constants import OnConflict
 from django.db.models.expressions import Combinable, DatabaseDefault
 from django.db.models.sql import Query, UpdateQuery
@@ -19,6 +31,7 @@ P = ParamSpec("P")
 Row = TypeVar("Row")
 
 MAX_SHAPES = 500
+STORED_AS_IS = {(CharField, str), (TextField, str), (BooleanField, bool)}
 
 
 def compiled(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
@@ -47,7 +60,7 @@ def update(model: type[Model], condition: Q, **changes: Any) -> int:
     new = [(name, _as_slot(value, values)) for name, value in changes.items()]
     sql, parameters = _update(model, tuple(new), _shape(condition, values))
     database = connections[DEFAULT_DB_ALIAS]
-    with transaction.mark_for_rollback_on_error(), _cursor(database) as cursor:
+    with transaction.mark_for_rollback_on_error(), _cursor(database, sql) as cursor:
         cursor.execute(sql, _filled(parameters, values, database))
         return cursor.rowcount
 
@@ -63,8 +76,9 @@ def insert(rows: Sequence[Model], *, ignore_conflicts: bool = False) -> None:
         for field in fields:
             if isinstance(value := field.pre_save(row, True), DatabaseDefault):
                 setattr(row, field.attname, value := field.db_default)
-            values.append(field.get_db_prep_save(value, database))
-    with transaction.mark_for_rollback_on_error(), _cursor(database) as cursor:
+            is_plain = value is None or (type(field), type(value)) in STORED_AS_IS
+            values.append(value if is_plain else field.get_db_prep_save(value, database))
+    with transaction.mark_for_rollback_on_error(), _cursor(database, sql) as cursor:
         cursor.execute(sql, values)
     for row in rows:
         row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
@@ -72,14 +86,14 @@ def insert(rows: Sequence[Model], *, ignore_conflicts: bool = False) -> None:
 
 def select(sql: str, *values: Any) -> list[tuple[Any, ...]]:
     """For one that is written by hand."""
-    with _cursor(connections[DEFAULT_DB_ALIAS]) as cursor:
+    with _cursor(connections[DEFAULT_DB_ALIAS], sql) as cursor:
         cursor.execute(sql, values)
         return cursor.fetchall()
 
 
-def _cursor(database: Any) -> Any:
+def _cursor(database: Any, sql: str) -> Any:
     """SQLite's driver keeps its statements prepared by itself."""
-    return getattr(database, "prepared_cursor", database.cursor)()
+    return database.cursor() if database.vendor == "sqlite" else database.prepared_cursor(sql)
 
 
 # Shapes: arguments without their values
@@ -162,16 +176,22 @@ class Select:
         columns: list[Any] = [column for column, *_ in compiler.select]
         self.converters = compiler.get_converters(columns)
         self.model = queryset.model if queryset.query.default_cols else None
-        self.names = [column.target.attname for column in columns] if self.model else []
+        self.annotations = compiler.annotation_col_map
+        fields = columns[: len(columns) - len(self.annotations)] if self.model else []
+        self.names = [column.target.attname for column in fields]
 
     def rows(self, values: list[Any]) -> list[Any]:
         database = connections[DEFAULT_DB_ALIAS]
-        with _cursor(database) as cursor:
+        with _cursor(database, self.sql) as cursor:
             cursor.execute(self.sql, _filled(self.parameters, values, database))
             rows = self.compiler.apply_converters(cursor.fetchall(), self.converters)
-        if self.model:
-            return [self.model.from_db(DEFAULT_DB_ALIAS, self.names, row) for row in rows]
-        return [*map(tuple, rows)]
+        return [*map(self._instance if self.model else tuple, rows)]
+
+    def _instance(self, row: Sequence[Any]) -> Any:
+        assert self.model
+        instance = self.model.from_db(DEFAULT_DB_ALIAS, self.names, row[: len(self.names)])
+        vars(instance).update({name: row[at] for name, at in self.annotations.items()})
+        return instance
 
 
 @lru_cache(MAX_SHAPES)
