@@ -1,11 +1,12 @@
 """What can be done to a conversation. Socket, REST, commands and schedules all come here."""
 
+from collections.abc import Iterable
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 from uuid import UUID, uuid4
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, Q, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -34,7 +35,10 @@ from tools.shapes import Plan
 from tools.toolbox import toolbox_for
 from tools.traits import Approval
 
+Found = TypeVar("Found", bound=Session)
+
 TITLE_LENGTH = 60
+ONE_MORE = F("turn_count") + 1
 
 retrying = Signal()  # with `turn`, in the transaction; a receiver may raise Refusal
 
@@ -68,20 +72,23 @@ def ask(
     text, client_id = storable(text).strip(), storable(client_id) or uuid4().hex
     if not (lists := pasting.lists_in(text) if origin == Origin.CHAT else []):
         limits.check_question(text)
-    session = lock_session(user, session_id, origin)
-    relevant = _same_or_open(session.pk, client_id) if session.turn_count else []
+    by_a_person = origin in BY_A_PERSON
+    changes = {"turn_count": ONE_MORE, "last_active_at": timezone.now(), "archived": False}
+    changes |= {"listed": True} if by_a_person else {}
+    statements.update(Session, Q(pk=session_id, user=user.pk), **changes)  # which locks it
+    found = _with_standing(session_id, user.pk, client_id, *limits.periods(user))
+    session = _usable(found, user, origin)
+    relevant = list(_same_or_open(session_id, client_id)) if session.has_same_or_open else []
     if repeated := next((turn for turn in relevant if turn.client_id == client_id), None):
+        transaction.set_rollback(True)
         return repeated
-    tokens = limits.check(user, by_a_person=origin in BY_A_PERSON, asks_model=not planned_call)
+    tokens = limits.check(user, session, by_a_person=by_a_person, asks_model=not planned_call)
     if lists:
         limits.check_question(text := pasting.lift(user, session, text, lists))
+    if not session.title:
+        session.title = " ".join(text.split())[:TITLE_LENGTH]
+        statements.update(Session, Q(pk=session_id), title=session.title)
 
-    session.turn_count += 1
-    session.title = session.title or " ".join(text.split())[:TITLE_LENGTH]
-    session.last_active_at, session.archived = timezone.now(), False
-    session.listed |= origin in BY_A_PERSON
-    changed = ("turn_count", "title", "last_active_at", "archived", "listed")
-    statements.update(Session, Q(pk=session.pk), **{n: getattr(session, n) for n in changed})
     turn = Turn(
         session=session,
         user=user,
@@ -95,7 +102,7 @@ def ask(
         zone=user.timezone if as_of else "",
     )
     turn.entered_under = tokens
-    if origin in BY_A_PERSON and withdraws_cards:
+    if by_a_person and withdraws_cards:
         for earlier in relevant:
             _withdraw_cards(user, earlier)
     queue.enter(turn, session_is_idle=all(earlier.status == "completed" for earlier in relevant))
@@ -103,6 +110,16 @@ def ask(
 
 
 @statements.compiled
+def _with_standing(
+    session_id: UUID, user_id: int, client_id: str, since: datetime, today: datetime | None
+) -> QuerySet[Any, Any]:
+    """The session, with all else that decides whether a question may enter."""
+    return Session.objects.filter(pk=session_id, user=user_id).annotate(
+        has_same_or_open=Exists(_same_or_open(session_id, client_id)),
+        **limits.as_columns(user_id, since, today),
+    )
+
+
 def _same_or_open(session_id: UUID, client_id: str) -> QuerySet[Turn]:
     return Turn.objects.filter(Q(client_id=client_id) | Q(closed=False), session=session_id)
 
@@ -132,7 +149,8 @@ def retry(user: User, turn: Turn) -> None:
     """Resume a failed or stopped turn from its rows: what was done is not done again."""
     retrying.send(Turn, turn=turn)  # first, as a schedule is locked before its session
     lock_session(user, turn.session_id)
-    limits.check(user, by_a_person=True, asks_model=not turn.planned_call)
+    [standing] = _with_standing(turn.session_id, user.pk, turn.client_id, *limits.periods(user))
+    limits.check(user, standing, by_a_person=True, asks_model=not turn.planned_call)
     reopened = queue.move(
         turn,
         Q(status__in=[TurnStatus.FAILED, TurnStatus.STOPPED]),
@@ -157,9 +175,14 @@ def rate(turn: Turn, rating: int | None, comment: str) -> None:
         turn.save(update_fields=["rating", "comment", "reviewed_by"])
 
 
-def lock_session(user: User, session_id: UUID, origin: Origin = Origin.CHAT) -> Session:
+def lock_session(user: User, session_id: UUID) -> Session:
     """Until the commit, no other turn enters the session's queue."""
-    if not (session := next(iter(_locked(session_id, user.pk)), None)):
+    locked = Session.objects.select_for_update(no_key=True).filter(pk=session_id, user=user)
+    return _usable(locked, user, Origin.CHAT)
+
+
+def _usable(found: Iterable[Found], user: User, origin: Origin) -> Found:
+    if not (session := next(iter(found), None)):
         raise Refusal("not_found", _("This conversation does not exist."), 404)
     if session.delegated_by_id and origin != Origin.DELEGATION:
         detail = _("This is a delegated task. Go on in the chat that it came from.")
@@ -167,11 +190,6 @@ def lock_session(user: User, session_id: UUID, origin: Origin = Origin.CHAT) -> 
     assistants.of(session)
     lending.check_open(user, session)
     return session
-
-
-@statements.compiled
-def _locked(session_id: UUID, user_id: int) -> QuerySet[Session]:
-    return Session.objects.select_for_update(no_key=True).filter(pk=session_id, user=user_id)
 
 
 def _withdraw_cards(user: User, turn: Turn) -> None:

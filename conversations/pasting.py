@@ -18,14 +18,14 @@ def lists_in(text: str) -> list[pasted.Found]:
 
 
 def lift(user: User, session: Session, text: str, lists: list[pasted.Found]) -> str:
-    """The question with each list's name in its place. For the transaction that stores it."""
+    """The question with each list's name in its place. The session has just counted it."""
     pieces, position = [], 0
     for found in lists:
         file = storing.File(user, session.pk, uuid4(), _("Pasted list"), found.as_file, True)
         try:
             with storing.stored(file, {}) as stored:
                 uploads.keep(file)
-                [sheet] = uploads.add(file, stored, session.turn_count)
+                [sheet] = uploads.add(file, stored, session.turn_count - 1)
         except Refusal as refusal:
             if refusal.status != 400:
                 raise

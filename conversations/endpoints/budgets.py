@@ -4,6 +4,7 @@ Each of the four limits is settled by itself: the user's own, else the most gene
 groups that set it, else the default. Every shared budget of their groups holds besides.
 """
 
+import time
 from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import lru_cache
@@ -25,6 +26,11 @@ from tools.common.users import User
 # The longer period first: a refusal names the limit that lasts longest.
 KINDS = ("monthly_cost", "monthly_tokens", "daily_cost", "daily_tokens")
 TOKENS = F("input_tokens") + F("output_tokens")
+# A call counts only once it has ended, so a sum always lags. Far from the limit it may lag as long
+# again, which spares a busy account the sum of its whole day for each question.
+PLENTY_TOKENS, PLENTY_SECONDS = 1_000_000, 30
+
+_plenty: dict[int, tuple[revision.Tokens | None, float]] = {}  # by user: under which, until when
 
 
 class Limit(NamedTuple):
@@ -75,9 +81,20 @@ def limits_of(user: User, tokens: revision.Tokens | None = None) -> list[Limit]:
 def check(user: User, tokens: revision.Tokens | None = None, used_today: int | None = None) -> None:
     """`tokens` and `used_today` are for a caller that has read them already."""
     for limit in limits_of(user, tokens):
-        known = used_today if _is_own_daily_tokens(limit) else None
-        if (limit.used(user) if known is None else known) >= limit.most:
+        is_daily = _is_own_daily_tokens(limit)
+        if is_daily and tokens and had_plenty(user) == tokens:
+            continue
+        used = used_today if is_daily and used_today is not None else limit.used(user)
+        if used >= limit.most:
             raise Refusal("rate_limited", _refusal(limit, user), 429)
+        if is_daily and limit.most - used >= PLENTY_TOKENS:
+            _plenty[user.pk] = tokens, time.monotonic() + PLENTY_SECONDS
+
+
+def had_plenty(user: User) -> revision.Tokens | None:
+    """The revision under which they have just been found far from their tokens a day, if any."""
+    tokens, until = _plenty.get(user.pk, (None, 0))
+    return tokens if time.monotonic() < until else None
 
 
 def renewal(user: User) -> datetime | None:

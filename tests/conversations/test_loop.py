@@ -9,7 +9,7 @@ from django.utils import timezone
 from conversations import actions, llm
 from conversations.agent import loop
 from conversations.audit import model_calls
-from conversations.models import Fragment, Instruction, Turn
+from conversations.models import Fragment, Instruction, Session, Turn
 from conversations.turns import driver, queue
 from conversations.turns.dispatcher import dispatcher
 from conversations.turns.transcript import Interrupted, Transcript
@@ -297,3 +297,17 @@ def test_a_crowd_renews_less_often_and_still_outlasts_a_pause(chat, user, settin
             assert left.total_seconds() > settings.LEASE_SECONDS
             renewals += transcript.is_due_for_renewal and transcript.save_draft()
     assert renewals == 5
+
+
+def test_a_repeated_or_refused_question_leaves_its_session_as_it_was(chat, model, settings):
+    model.script(says("Hello."))
+    chat.send("Hi", client_id="once")
+    actions.change_session(chat.session, archived=True)
+    before = Session.objects.values().get()
+
+    settings.TURNS_PER_MINUTE = 1
+    assert actions.ask(chat.user, chat.session.pk, "Hi", "once") == chat.turn
+    with pytest.raises(Refusal, match="a minute"):
+        actions.ask(chat.user, chat.session.pk, "Another")
+
+    assert Session.objects.values().get() == before

@@ -63,6 +63,36 @@ def test_cost_is_fixed_at_the_call_and_a_month_of_it_runs_out(usual, chat, model
         assert chat.send()["answer"] == "Again."
 
 
+def test_only_far_from_the_limit_is_the_days_sum_put_off(chat, model, settings, monkeypatch):
+    def spend(tokens):
+        ModelCall.objects.create(user=chat.user, input_tokens=tokens, duration_ms=1)
+
+    model.respond = lambda _: says("Hello.")
+    chat.send()
+    spend(settings.DAILY_TOKENS)
+    chat.send()
+    monkeypatch.setattr(budgets, "PLENTY_SECONDS", 0)
+    Budget.objects.create(user=chat.user, daily_tokens=2 * settings.DAILY_TOKENS)
+    chat.send()
+    spend(settings.DAILY_TOKENS)
+    with pytest.raises(Refusal, match="today's allowance"):
+        chat.send()
+
+
+def test_a_lowered_or_near_limit_holds_at_once(chat, model):
+    model.respond = lambda _: says("Hello.")
+    chat.send()
+    budget = Budget.objects.create(user=chat.user, daily_tokens=1)
+    with pytest.raises(Refusal, match="today's allowance"):
+        chat.send()
+
+    budget.daily_tokens = budgets.TODAY.used(chat.user) + 1
+    budget.save()
+    chat.send()
+    with pytest.raises(Refusal, match="today's allowance"):
+        chat.send()
+
+
 def test_a_shared_budget_binds_every_member(chat, ops, make_user, model):
     li, outsider = make_user("li"), make_user("wu", groups=[])
     Budget.objects.create(group=ops, shared=True, monthly_tokens=200)
