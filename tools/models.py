@@ -1,4 +1,5 @@
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 from uuid import UUID, uuid5
 
@@ -150,7 +151,7 @@ class Execution(models.Model):
     def latest_attempt(self) -> "Execution":
         return self.retried_by or self
 
-    @property
+    @cached_property
     def profile(self) -> ToolProfile:
         return ToolProfile.from_json(self.profile_fields)
 

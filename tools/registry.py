@@ -4,11 +4,12 @@ import inspect
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, TypeVar
 from uuid import UUID
 
 from django_stubs_ext import StrOrPromise
+from pydantic_core import to_json
 
 from tools.common.users import User
 from tools.context import Context
@@ -123,6 +124,10 @@ class Tool:
     def gives_tables(self) -> bool:
         """Whether a list of records in its reply is stored as a result."""
         return self.batchable and (self.effect == Effect.READ or self.is_remote)
+
+    @cached_property
+    def parameters_json(self) -> str:
+        return to_json(self.parameters).decode()
 
     def described(self, profile: ToolProfile) -> str:
         return self.describe_for(profile) if self.describe_for else self.description

@@ -91,6 +91,9 @@ class ToolProfile:
     def from_json(cls, stored: dict[str, Any]) -> ToolProfile:
         return replace(cls(**stored), reach=Reach.from_json(stored.get("reach", {})))
 
+    def as_json(self) -> dict[str, Any]:
+        return vars(self) | {"reach": vars(self.reach)}
+
     @property
     def repeats_by_design(self) -> bool:
         """Doing the same from run to run is what a schedule is for, but not its Retry."""

@@ -1,7 +1,7 @@
 """The user model, as the apps below `opsagent` see it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, TypeAlias
 
 from django.contrib.auth import get_user_model
@@ -32,6 +32,9 @@ def people_called(name: str) -> list[User]:
 @contextmanager
 def acting_as(user: User) -> Iterator[None]:
     """Write times and sentences in the user's zone and language."""
-    language = user.language or translation.get_language()
-    with timezone.override(user.timezone), translation.override(language):
+    with ExitStack() as changes:  # most often both are in force already
+        if user.timezone != timezone.get_current_timezone_name():
+            changes.enter_context(timezone.override(user.timezone))
+        if user.language and user.language != translation.get_language():
+            changes.enter_context(translation.override(user.language))
         yield

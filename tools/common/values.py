@@ -46,8 +46,7 @@ def plain(value: Any) -> Any:
     return to_jsonable_python(value, inf_nan_mode="strings", bytes_mode="base64", fallback=str)
 
 
-def to_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 def as_text(value: Any) -> str:

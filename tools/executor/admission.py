@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
@@ -140,7 +140,7 @@ def new_execution(caller: Caller, place: str, tool: str) -> Execution:
         trace_id=caller.trace_id,
         scope=caller.scope,
         thread=caller.thread,
-        profile_fields=asdict(caller.profile),
+        profile_fields=caller.profile.as_json(),
         as_of=caller.as_of,
         tool=storable(tool)[:64],
         status=Status.QUEUED,

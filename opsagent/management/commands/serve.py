@@ -17,6 +17,7 @@ from opsagent.processes import own_command, supervised
 from tools.common import jobs
 from tools.results import files
 
+GARBAGE_OBJECTS = 10_000  # between collections; at 700, each turn would start several
 MAX_FRAME_BYTES = 4 * 2**20  # both ways; the consumer refuses far shorter ones politely
 QUIET_SECONDS = 1  # for the first page, before what only a question needs is loaded
 
@@ -62,6 +63,7 @@ class Command(BaseCommand):
         )
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # until Twisted takes it over
         gc.freeze()  # or each full collection would walk every imported library
+        gc.set_threshold(GARBAGE_OBJECTS)
         with children:
             server.run()
         # Connections and tasks that are still open end with the process, which is no fault.
