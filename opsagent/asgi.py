@@ -24,5 +24,5 @@ router = ProtocolTypeRouter({"http": http, "websocket": signed_in(URLRouter(sock
 
 async def application(scope: Any, receive: Any, send: Any) -> None:
     # daphne has no lifespan event, so the first request starts it.
-    dispatcher.start(loop.drive, hub.catch_up)
+    dispatcher.start(loop.drive, loop.begin, hub.catch_up)
     await router(scope, receive, send)

@@ -1,9 +1,8 @@
 """What one request holds: the system message, a window of earlier turns, this turn, the tools."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from uuid import UUID
-
-import pydantic_core
 
 from conversations import llm
 from conversations.agent import history, inheritance, memory, prompts, quoting
@@ -85,6 +84,11 @@ class ModelContext:
             proofread,
         )
 
+    def unmasked_opening(self) -> list[llm.ChatMessage]:
+        """Never to be sent. It is the same as what is, if the question holds nothing private."""
+        question = history.dated(self.turn.question, self.turn, self.user.timezone, self.profile)
+        return [llm.ChatMessage("system", self.system), question]
+
     def tools(self, transcript: Transcript) -> list[llm.ToolSpec]:
         """Those that fit the question, then any that the conversation has used or found."""
         used = [execution.tool for past in self.past for execution in past.executions]
@@ -92,7 +96,7 @@ class ModelContext:
             used += [execution.tool, *self.toolbox.found_by(execution)]
         profile = self.profile.tools
         offered = self.toolbox.offer(self.turn.question, profile, used)
-        return [llm.ToolSpec(t.name, t.described(profile), t.parameters) for t in offered]
+        return [llm.ToolSpec(t.name, t.described(profile), t.parameters_json) for t in offered]
 
     def messages(
         self, transcript: Transcript, tools: list[llm.ToolSpec], note: str = ""
@@ -100,10 +104,10 @@ class ModelContext:
         """`note` is for this one request, and is not stored."""
         budget = min(self.most, self.profile.request_tokens)
         opening = [llm.ChatMessage("system", self.system), *self.inherited]
-        offered = llm.estimate_tokens(pydantic_core.to_json(tools).decode())
+        offered = sum(map(_tokens_of, tools))
         fixed = offered + history.tokens_in(opening)
         _system, question, *rest = transcript.messages
-        current = [history.dated(question, self.turn, self.user.timezone, self.profile)]
+        current = [history.dated(question.content, self.turn, self.user.timezone, self.profile)]
         current[0].content += self.files
         names = self.names.of(transcript.executions.values())
         made = {call["id"]: UUID(call["execution_id"]) for row in rest for call in row.calls}
@@ -161,6 +165,11 @@ class ModelContext:
                     continue
             kept[:0] = past.messages
         return left_out, kept
+
+
+@lru_cache(maxsize=256)
+def _tokens_of(tool: llm.ToolSpec) -> int:
+    return llm.estimate_tokens("".join(tool))
 
 
 def _files(turn: Turn, earlier: list[Turn]) -> str:

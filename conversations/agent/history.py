@@ -112,7 +112,7 @@ def told(
     tell: Telling | None = None,
 ) -> PastTurn:
     question, *replies = [row for row in rows if row.role in SPEAKERS and not row.is_correction]
-    past = PastTurn(turn, [dated(question, turn, zone, profile)], [], names)
+    past = PastTurn(turn, [dated(question.content, turn, zone, profile)], [], names)
     vendor = {}
     for row in replies:
         # Of vendor fields only DeepSeek's must come back after the turn that produced them.
@@ -137,11 +137,11 @@ def told(
     return past
 
 
-def dated(question: Message, turn: Turn, zone: str, profile: Profile) -> llm.ChatMessage:
+def dated(question: str, turn: Turn, zone: str, profile: Profile) -> llm.ChatMessage:
     asked_at = (turn.as_of or turn.created_at).astimezone(ZoneInfo(zone))
     how = "Asked" if turn.attended else "Scheduled run, nobody is watching; due"
     note = f"\n\n({how} {asked_at:%a %Y-%m-%d %H:%M} {zone})" if profile.dates_questions else ""
-    return llm.ChatMessage("user", question.content + note)
+    return llm.ChatMessage("user", question + note)
 
 
 def is_own(row: Message, profile: Profile) -> bool:

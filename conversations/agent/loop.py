@@ -1,6 +1,7 @@
 """The agent loop. Resuming after a crash or an approval is this same loop, reading stored rows."""
 
 import asyncio
+from collections.abc import Coroutine
 from functools import partial
 from uuid import UUID
 
@@ -8,13 +9,13 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 from structlog.contextvars import bind_contextvars
 
-from conversations import figures, limits, llm
+from conversations import figures, llm
 from conversations.agent import follow_ups, memory, summaries, titles
 from conversations.agent.context import ModelContext
 from conversations.agent.planned import planned_reply, terms_of
 from conversations.agent.profile import profile_for
 from conversations.audit.model_calls import Recorder, Request
-from conversations.endpoints import health
+from conversations.endpoints import budgets, health
 from conversations.model_errors import explain
 from conversations.models import ModelCall, Role, Turn
 from conversations.turns import answer, driver
@@ -38,9 +39,14 @@ CALL_OR_ANSWER = (
 )
 
 
-async def drive(session_id: UUID, new: Turn | None = None) -> None:
-    """Answer a turn that was stored with our lease, or else the session's next, if it is free."""
-    await driver.drive(Loop, session_id, new)
+async def drive(session_id: UUID) -> None:
+    """Answer the session's next turn, if it is free."""
+    await driver.drive(Loop, session_id)
+
+
+def begin(new: Turn) -> Coroutine[None, None, None]:
+    """Answer a turn that was stored with our lease."""
+    return driver.begin(Loop, new)
 
 
 class Loop:
@@ -57,11 +63,14 @@ class Loop:
         self.first_request: Request | None = None  # made here, which spares a visit to a thread
         self.claims: dict[UUID, Claim] = {}  # stored as running, not yet run
         if not transcript.messages:
-            suggested = [each for past in self.context.past for each in past.turn.recommendations]
-            transcript.open(self.user, self.context.system, suggested)
+            self.open()
+
+    def open(self) -> None:
+        suggested = [each for past in self.context.past for each in past.turn.recommendations]
+        with acting_as(self.user), self.recorder.gate.expecting(self.context.unmasked_opening()):
+            self.transcript.open(self.user, self.context.system, suggested)
             if not self.profile.plan:
-                with acting_as(self.user):
-                    self.first_request = self.prepare(self.note)
+                self.first_request = self.prepare(self.note)
 
     async def run(self) -> None:
         """Returns when the turn is completed or parked."""
@@ -128,7 +137,7 @@ class Loop:
 
     def prepare(self, note: str, offers_tools: bool = True) -> Request:
         if self.turn.rounds > 1:  # it was checked with the question, and most turns end by now
-            limits.check(self.user, by_a_person=False, asks_model=True)
+            budgets.check(self.user, self.context.toolbox.revision)
         self.transcript.names.give(self.transcript.executions.values())
         endpoint = self.profile.endpoint
         endpoint = endpoint.without_calls() if note == ANSWER_NOW else endpoint

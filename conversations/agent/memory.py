@@ -5,6 +5,7 @@ Only turns that can no longer change are kept, so nothing here is ever out of da
 """
 
 import threading
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import timedelta
 from typing import Any
@@ -22,6 +23,7 @@ from conversations.audit import gate
 from conversations.models import Origin, Turn, TurnStatus
 from conversations.turns.transcript import Transcript
 from tools.common.statements import compiled
+from tools.models import Execution
 from tools.results.names import Names
 from tools.traits import Approval, Effect
 
@@ -56,7 +58,8 @@ def before(turn: Turn, after: int, zone: str, profile: Profile, names: Names) ->
         missing = [each for each in turns if each.number not in found]
         for past in history.load(missing, zone, profile, names.give, turn.number - 1):
             found[past.turn.number] = past
-            if past.turn.closed:  # or its follow-ups are still to come
+            # Until it is closed, its follow-ups are still to come.
+            if past.turn.closed and _is_final(past.turn, past.executions):
                 _keep(past, zone, profile)
     return [found[number] for number in sorted(found)]
 
@@ -70,26 +73,26 @@ def _earlier_turns(session_id: UUID, after: int, before: int) -> QuerySet[Turn]:
 def keep(transcript: Transcript, zone: str, profile: Profile, fragments: set[str]) -> None:
     """The turn that has just been answered."""
     calls = transcript.executions
-    names = transcript.names.of(calls.values())
-    if not transcript.names.lacking(calls.values()):
+    if _is_final(transcript.turn, calls.values()) and not transcript.names.lacking(calls.values()):
+        names = transcript.names.of(calls.values())
         past = history.told(transcript.turn, transcript.messages, calls, names, zone, profile)
         _keep(replace(past, fragments=frozenset(fragments)), zone, profile)
 
 
 def _keep(past: PastTurn, zone: str, profile: Profile) -> None:
-    if _is_final(past) and not _expires_soon(past.turn):
+    if not _expires_soon(past.turn):
         past.traces = gate.traces_of(past.messages)
         if _size(past) <= MAX_BYTES // 100:
             with _lock:
                 _kept[_key(past.turn.session_id, past.turn.number, zone, profile)] = past
 
 
-def _is_final(past: PastTurn) -> bool:
+def _is_final(turn: Turn, calls: Iterable[Execution]) -> bool:
     """A failed turn may be retried, a write or a card settled, and a batch's rows tried again."""
-    return (past.turn.status, past.turn.origin) == (TurnStatus.COMPLETED, Origin.CHAT) and all(
+    return (turn.status, turn.origin) == (TurnStatus.COMPLETED, Origin.CHAT) and all(
         (call.effect, call.approval) == (Effect.READ, Approval.NONE)
         and not (call.is_open or (call.attachment or {}).get("kind") == "batch")
-        for call in past.executions
+        for call in calls
     )
 
 

@@ -5,6 +5,7 @@ history from before its column was masked, or in a reply that named it both in a
 """
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any
 
@@ -27,6 +28,11 @@ class Gate:
         self.keys = [key for key in keys if len(key) >= own_secrets.SHORTEST]
         self.passed: dict[str, str] = {"": ""}
         self.traces: Traces = {}  # of texts that were read before. They are looked up all the same
+
+    def expecting(self, messages: Sequence[llm.ChatMessage]) -> AbstractContextManager[None]:
+        """Masking these, and clearing them with what was read before, may then share a look-up."""
+        self.traces |= traces_of(messages)
+        return known.looked_up(set().union(*self.traces.values()), self.user_id)
 
     def cleared(self, messages: Sequence[llm.ChatMessage]) -> list[llm.ChatMessage]:
         """Tools' schemas and vendors' signed fields are not its business."""

@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from pydantic_core import to_json
-
 from conversations.llm.values import Json, ToolSpec
 
 # Keywords that Gemini refuses beside any other type.
@@ -14,11 +12,11 @@ ONLY_FOR = {"items": "array"} | dict.fromkeys(("properties", "required"), "objec
 
 
 def offered(tool: ToolSpec) -> Json:
-    return tool._asdict() | {"parameters": _plain_parameters(to_json(tool.parameters))}
+    return tool._asdict() | {"parameters": _plain_parameters(tool.parameters)}
 
 
 @lru_cache(maxsize=1024)
-def _plain_parameters(schema: bytes) -> Json:
+def _plain_parameters(schema: str) -> Json:
     return _with_plain_parts(json.loads(schema))
 
 

@@ -59,7 +59,7 @@ class Endpoint:
 class ToolSpec(NamedTuple):
     name: str
     description: str
-    parameters: Mapping[str, Any]
+    parameters: str  # JSON Schema
 
 
 @dataclass

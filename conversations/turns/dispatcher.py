@@ -3,7 +3,9 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import contextmanager
+from contextvars import Context
 from datetime import datetime, timedelta
+from typing import Any, NamedTuple
 from uuid import UUID
 
 import structlog
@@ -11,7 +13,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from conversations.models import Turn, TurnStatus
+from conversations.models import UNATTENDED, Turn, TurnStatus
 from conversations.turns.bus import bus
 from conversations.turns.events import Event
 from tools.common.jobs import Job
@@ -20,8 +22,21 @@ from tools.common.threads import in_database
 
 log = structlog.get_logger()
 
-Drive = Callable[[UUID, Turn | None], Coroutine[None, None, None]]
-CatchUp = Callable[[list[Turn]], Awaitable[None]]  # with the turns that changed elsewhere
+
+class Change(NamedTuple):
+    """Of a turn. A crowd makes hundreds for each poll, which would be costly as models."""
+
+    turn: UUID
+    session: UUID
+    changed_at: datetime
+    status: str
+    origin: str
+    stop_requested: bool
+
+
+Drive = Callable[[UUID], Coroutine[None, None, None]]
+Begin = Callable[[Turn], Coroutine[None, None, None]]
+CatchUp = Callable[[list[Change]], Awaitable[None]]  # with those made elsewhere
 
 DRIVE = Job("conversations.tasks.drive", queue="turns")
 
@@ -31,15 +46,17 @@ POLL_OVERLAP = timedelta(seconds=5)
 
 
 class Dispatcher:
+    _begin: Begin
+
     def __init__(self) -> None:
         self.drive: Drive | None = None  # in a web process
         self.interrupts: dict[str, Callable[[], object]] = {}  # of the turns driven here
         bus.listeners.append(self._hear)
 
-    def start(self, drive: Drive, catch_up: CatchUp) -> None:
+    def start(self, drive: Drive, begin: Begin, catch_up: CatchUp) -> None:
         """Make this a web process, on the running loop. It polls for whatever the bus loses."""
         if self.drive is None:
-            self.drive = drive
+            self.drive, self._begin = drive, begin
             bus.start()
             bus.spawn(self._poll_forever(catch_up))
 
@@ -56,7 +73,11 @@ class Dispatcher:
 
     def begin(self, leased: Turn) -> None:
         """After the commit, drive a turn that was stored with this process's lease."""
-        transaction.on_commit(lambda: self._spawn(leased.session_id, leased))
+
+        def begin() -> None:
+            bus.soon(bus.spawn, Context().run(self._begin, leased))
+
+        transaction.on_commit(begin, robust=True)  # the question stands, and the sweeper finds it
 
     def interrupt(self, turn_id: UUID) -> None:
         """After the commit, stop the turn's driver now rather than at its next renewal."""
@@ -72,10 +93,10 @@ class Dispatcher:
             if self.interrupts.get(str(turn_id)) is mine:  # a retry may have replaced us
                 del self.interrupts[str(turn_id)]
 
-    def _spawn(self, session_id: UUID, leased: Turn | None = None) -> None:
+    def _spawn(self, session_id: UUID) -> None:
         """As a task that no socket owns."""
         if drive := self.drive:
-            bus.soon(lambda: bus.spawn(drive(session_id, leased)))
+            bus.soon(lambda: bus.spawn(drive(session_id)))
 
     def _hear(self, session: str, event: Event) -> None:
         if event["type"] == "stop" and (interrupt := self.interrupts.get(event["turn"])):
@@ -88,30 +109,29 @@ class Dispatcher:
             try:
                 started = timezone.now()
                 elsewhere = await self._changed_elsewhere(since - POLL_OVERLAP)
-                news = [turn for turn in elsewhere if handled.get(turn.pk) != turn.changed_at]
-                for turn in news:
-                    if turn.status == TurnStatus.QUEUED and turn.attended:
-                        self._spawn(turn.session_id)
+                news = [each for each in elsewhere if handled.get(each.turn) != each.changed_at]
+                for change in news:
+                    if change.status == TurnStatus.QUEUED and change.origin not in UNATTENDED:
+                        self._spawn(change.session)
                 await catch_up(news)
-                since, handled = started, {turn.pk: turn.changed_at for turn in elsewhere}
+                since, handled = started, {each.turn: each.changed_at for each in elsewhere}
             except Exception as error:
                 log.warning("poll failed", error=repr(error))
 
-    async def _changed_elsewhere(self, since: datetime) -> list[Turn]:
+    async def _changed_elsewhere(self, since: datetime) -> list[Change]:
         """A turn that is driven here needs only to hear of Stop: its events reach us directly."""
         elsewhere = []
-        for turn in await in_database(_changed_since, since):
-            if not (interrupt := self.interrupts.get(str(turn.pk))):
-                elsewhere.append(turn)
-            elif turn.stop_requested:
+        for change in map(Change._make, await in_database(_changed_since, since)):
+            if not (interrupt := self.interrupts.get(str(change.turn))):
+                elsewhere.append(change)
+            elif change.stop_requested:
                 interrupt()
         return elsewhere
 
 
 @compiled
-def _changed_since(since: datetime) -> QuerySet[Turn]:
-    changed = Turn.objects.filter(changed_at__gte=since)
-    return changed.only("session", "changed_at", "status", "origin", "stop_requested")
+def _changed_since(since: datetime) -> QuerySet[Turn, tuple[Any, ...]]:
+    return Turn.objects.filter(changed_at__gte=since).values_list("pk", *Change._fields[1:])
 
 
 dispatcher = Dispatcher()

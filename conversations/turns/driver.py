@@ -1,7 +1,7 @@
 """Drives one turn under its lease: keeps it alive, watches for Stop, and always ends it."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from functools import partial
 from typing import Protocol
@@ -42,10 +42,24 @@ class Agent(Protocol):
 
 
 MakeAgent = Callable[[Transcript, Draft], Agent]
+Started = tuple[Agent, Transcript, Draft]
 
 
-async def drive(make_agent: MakeAgent, session_id: UUID, new: Turn | None) -> None:
-    if started := await in_database(_start, make_agent, session_id, new):
+async def drive(make_agent: MakeAgent, session_id: UUID) -> None:
+    def start_next() -> Started | None:
+        turn = queue.claim_next(session_id)
+        return _start(make_agent, Transcript.load(turn)) if turn else None
+
+    await _carry_on(await in_database(start_next))
+
+
+def begin(make_agent: MakeAgent, new: Turn) -> Coroutine[None, None, None]:
+    """Start in the thread that has stored the turn, and give the rest for the event loop."""
+    return _carry_on(_start(make_agent, Transcript(new, [], {})))
+
+
+async def _carry_on(started: Started | None) -> None:
+    if started:
         agent, transcript, draft = started
         queue.driven_turn.set(transcript.turn.pk)
         with (
@@ -60,12 +74,8 @@ async def drive(make_agent: MakeAgent, session_id: UUID, new: Turn | None) -> No
                 await in_database(persistently, queue.hand_back, transcript.turn, transcript.held)
 
 
-def _start(
-    make_agent: MakeAgent, session_id: UUID, new: Turn | None
-) -> tuple[Agent, Transcript, Draft] | None:
-    if not (turn := new or queue.claim_next(session_id)):
-        return None
-    transcript, draft = Transcript(new, [], {}) if new else Transcript.load(turn), Draft(turn)
+def _start(make_agent: MakeAgent, transcript: Transcript) -> Started | None:
+    draft = Draft(turn := transcript.turn)
     try:
         if turn.stop_requested:
             raise Interrupted

@@ -35,7 +35,9 @@ from tools.results.models import Column
 STOCK = llm.ToolSpec(
     "stock_level",
     "Units in stock for one product code.",
-    {"type": "object", "properties": {"code": {"type": "string"}}, "required": ["code"]},
+    json.dumps(
+        {"type": "object", "properties": {"code": {"type": "string"}}, "required": ["code"]}
+    ),
 )
 PROMPT = "You are an operations assistant. Use a tool for any figure."
 HOW_MANY = "How many units of product K-7 are in stock?"

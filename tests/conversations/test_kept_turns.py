@@ -27,7 +27,7 @@ def history_sent(chat, model):
     model.script(says("Ok"))
     with patch.multiple(dispatcher, drives_here=DEFAULT, begin=DEFAULT) as web:
         actions.ask(chat.user, chat.session.pk, "And now?")
-    llm.run(loop.drive(chat.session.pk, *web["begin"].call_args.args))
+    llm.run(loop.begin(*web["begin"].call_args.args))
     return model.requests[-1]["messages"][:-1]
 
 
@@ -53,7 +53,7 @@ def test_a_turn_that_is_driven_as_it_enters_reads_no_kept_one(chat, model, user,
     monkeypatch.delattr(memory, "_earlier_turns")
     model.script(says("Ok"))
 
-    llm.run(loop.drive(chat.session.pk, turn))
+    llm.run(loop.begin(turn))
 
     sent = model.requests[-1]["messages"]
     assert (sent[: len(earlier)], len(sent)) == (earlier, len(earlier) + 3)

@@ -62,7 +62,7 @@ def test_a_standard_turn_makes_few_queries(chat, model, queries):
     chat.send()
     queries.clear()
     chat.send()
-    assert len(queries) <= 30, "\n".join(queries)
+    assert len(queries) <= 28, "\n".join(queries)
 
 
 def test_the_summary_keeps_actions_and_sees_no_private_value(chat, model, receiver):

@@ -134,7 +134,7 @@ def test_habits_follow_the_model_and_the_address():
 
     def body(address, name="m", **options):
         endpoint = llm.Endpoint(address, "", name, **options).without_calls()
-        return llm.request_body(endpoint, [*history, *QUESTION], [llm.ToolSpec("q", "", {})])
+        return llm.request_body(endpoint, [*history, *QUESTION], [llm.ToolSpec("q", "", "{}")])
 
     def blank(*place):
         return body(*place)["messages"][1].get("reasoning_content")
@@ -161,7 +161,7 @@ def test_an_extra_that_is_refused_is_left_out_from_then_on(model):
     options = {"api": "responses", "model": "unverified", "options": {"tool_choice": "none"}}
 
     for _time in range(2):
-        assert complete(tools=[llm.ToolSpec("q", "", {})], **options).text == "Ok"
+        assert complete(tools=[llm.ToolSpec("q", "", "{}")], **options).text == "Ok"
 
     extras = [len(request.keys() & {"reasoning", "tool_choice"}) for request in model.requests]
     assert extras == [2, 1, 0, 0]
@@ -185,7 +185,9 @@ def test_schemas_are_offered_in_the_form_that_all_take():
         ({"type": "object", "properties": {}}, anything),
     ]
     for written, offered in forms:
-        tool = llm.ToolSpec("q", "", {"type": "object", "properties": {"type": written}})
+        tool = llm.ToolSpec(
+            "q", "", json.dumps({"type": "object", "properties": {"type": written}})
+        )
         [sent] = llm.request_body(chat_profile().endpoint, QUESTION, [tool])["tools"]
         assert sent["function"]["parameters"]["properties"] == {"type": offered}
 

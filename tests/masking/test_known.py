@@ -144,6 +144,16 @@ def test_a_name_that_only_a_service_gave_is_known_to_that_user_alone(user, make_
     assert vault.blanked("Olga Quillan", make_user("other").pk) == "Olga Quillan"
 
 
+def test_a_shared_look_up_hides_neither_a_known_value_nor_one_learnt_meanwhile():
+    text = "Ring Zebulon Quist and Ottilie Varga"
+    known.learn("test", "", [known.Value("NAME", "Zebulon Quist")])
+
+    with known.looked_up(set(known.traces_of([text])), None):
+        assert len(known.find([text])[text]) == 1
+        known.learn("test", "", [known.Value("NAME", "Ottilie Varga")])
+        assert len(known.find([text])[text]) == 2
+
+
 def test_new_rows_are_learnt_hourly_and_a_deleted_source_is_forgotten(shop, monkeypatch):
     monkeypatch.setattr(learning, "HOURLY_ROWS", 1)
     servers.execute(shop.url, "INSERT INTO customers VALUES (3, 'Olga', 'Quillan', NULL)")

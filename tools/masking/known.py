@@ -6,7 +6,10 @@ looked up, so the cost follows the text's length, however many values are known.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence, Set
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cached_property
 from hashlib import blake2b
 from itertools import groupby, islice, pairwise
 from typing import Any, NamedTuple
@@ -52,6 +55,8 @@ ASIDE = re.compile(r"[(（<].*|, [A-Z]{2,4}\Z", re.S)  # as in Ann Lee (partner)
 CHINESE_BEFORE = re.compile(f"[{words.HAN}]{{0,3}}\\Z")
 CHINESE_AFTER = re.compile(f"[{words.HAN}]{{0,3}}")
 
+_unknown: ContextVar[Set[int]] = ContextVar("unknown", default=frozenset())  # see `looked_up`
+
 
 class Value(NamedTuple):
     kind: str
@@ -77,6 +82,7 @@ def learn(holder: str, origin: str, values: Iterable[Value]) -> None:
     digest = _hasher()
     rows = (row for value in values if value.kind in KINDS for row in _rows(value, digest))
     while packed := sorted(islice(rows, ROWS_SORTED)):
+        _unknown.set(frozenset())
         distinct = (next(same) for _, same in groupby(packed, lambda row: row >> 16))
         while batch := list(islice(distinct, ROWS_IN_A_STATEMENT)):
             # By hand, as the ORM would spend twenty times as long on a million rows.
@@ -168,8 +174,9 @@ def find(texts: Collection[str], user_id: int | None = None) -> dict[str, list[F
     """For each text that holds known values, where they stand. At most two queries."""
     digest = _hasher()
     read = {text: _Reading(text, digest) for text in texts if len(text) > 1}
-    known = _look_up({d for each in read.values() for *_, d in each.candidates}, user_id)
-    if not known:
+    known = _look_up({d for each in read.values() for d in each.traces}, user_id)
+    read = {text: each for text, each in read.items() if not known.keys().isdisjoint(each.traces)}
+    if not read:
         return {}
     known |= _look_up({d for each in read.values() for d in each.read_on(known)}, user_id)
     return {text: found for text, each in read.items() if (found := each.found(known))}
@@ -179,12 +186,22 @@ def traces_of(texts: Iterable[str]) -> frozenset[int]:
     """The hashes that `find` looks up first. They depend on no value that is known."""
     digest = _hasher()
     read = (_Reading(text, digest) for text in texts if len(text) > 1)
-    return frozenset(d for each in read for *_, d in each.candidates)
+    return frozenset(d for each in read for d in each.traces)
 
 
 def known_among(traces: set[int], user_id: int | None) -> set[int]:
     """A text that has none of these holds no known value."""
     return set(_look_up(traces, user_id))
+
+
+@contextmanager
+def looked_up(traces: set[int], user_id: int | None) -> Iterator[None]:
+    """For a moment's work on this user's texts: those that are unknown are not asked for again."""
+    token = _unknown.set(traces - known_among(traces, user_id))
+    try:
+        yield
+    finally:
+        _unknown.reset(token)
 
 
 def is_whole(text: str) -> bool:
@@ -220,18 +237,18 @@ def _as_text(leaf: Any) -> str:
 
 
 def _look_up(digests: set[int], user_id: int | None) -> dict[int, list[Entry]]:
-    if not digests:
+    if not (digests := digests - _unknown.get()):
         return {}
     known = defaultdict(list)
     among, listed = AMONG[connection.vendor]
     rows = statements.select(
-        f"SELECT DISTINCT digest, size, kind, origin, split FROM {TABLE} "
+        f"SELECT digest, size, kind, origin, split FROM {TABLE} "
         f"WHERE digest {among} AND (holder = %s OR holder NOT LIKE %s)",
         listed % ",".join(map(str, digests)),
         f"{USER}{user_id}",
         "" if user_id == EVERYONE else f"{USER}%",
     )
-    for digest, *entry in rows:
+    for digest, *entry in set(rows):
         known[digest].append(Entry(*entry))
     return dict(known)
 
@@ -242,21 +259,35 @@ class _Reading:
     def __init__(self, text: str, digest: Callable[[Sequence[str]], int]) -> None:
         text, self.places = unescaped(text)
         self.text, self.digest = fold(text), digest
-        matches = [match for match in words.WORD.finditer(self.text) if match[1]]
-        self.spans = [match.span() for match in matches]
-        self.words = [words.plain(match[1]) for match in matches]
+        self.words = words.split(self.text)
         self.numbers = [(span, digest(_number(digits))) for span, digits in self._numbers()]
-        self.runs: list[tuple[int, int, int]] = []  # first word, size, digest
-        for at, word in enumerate(self.words):
-            if len(word) >= SHORTEST_WORD and not word.isdigit():
-                self.runs.append((at, 1, digest([word])))
-            # 12-14 High Street may be one, but not a date.
-            if len(ahead := self.words[at : at + 3]) > 1 and not "".join(ahead).isdigit():
-                self.runs.append((at, 2, digest(ahead[:2])))
+        alone = {(w,) for w in set(self.words) if len(w) >= SHORTEST_WORD and not w.isdigit()}
+        # 12-14 High Street may be one, but not a date.
+        threes = set(zip(self.words, self.words[1:], [*self.words[2:], ""], strict=False))
+        pairs = {three[:2] for three in threes if not "".join(three).isdigit()}
+        self.starts: dict[tuple[str, ...], int] = {run: digest(run) for run in alone | pairs}
 
     @property
-    def candidates(self) -> list[tuple]:
-        return [*self.runs, *self.numbers]
+    def traces(self) -> list[int]:
+        return [*self.starts.values(), *(digest for _span, digest in self.numbers)]
+
+    # The rest is needed only where a trace is known, which is rare.
+
+    @cached_property
+    def spans(self) -> list[tuple[int, int]]:
+        return [match.span() for match in words.WORD.finditer(self.text) if match[1]]
+
+    @cached_property
+    def runs(self) -> list[tuple[int, int, int]]:
+        """First word, size and digest."""
+        return [
+            (at, size, self.starts[run])
+            for at in range(len(self.words))
+            for size in (1, 2)
+            if len(run := tuple(self.words[at : at + size])) == size
+            and run in self.starts
+            and (size == 1 or not "".join(self.words[at : at + 3]).isdigit())
+        ]
 
     def _numbers(self) -> Iterator[tuple[tuple[int, int], str]]:
         """A run of digits; or, as another number may stand beside it, a part between spaces."""

@@ -7,6 +7,7 @@ from uuid import UUID
 from conversations.models import Turn
 from conversations.presenting import turns_for_owner
 from conversations.turns.bus import bus
+from conversations.turns.dispatcher import Change
 from conversations.turns.events import AccessChanged, Event, SessionEvent
 from tools.common.threads import in_database
 from tools.common.users import User
@@ -33,18 +34,18 @@ class Hub:
         if session in self.watchers and not self.watchers[session]:
             del self.watchers[session]
 
-    async def catch_up(self, changed: list[Turn]) -> None:
+    async def catch_up(self, changes: list[Change]) -> None:
         """Read from the database what a socket has not had from the bus."""
-        if lagging := [turn.pk for turn in changed if self._lags(turn)]:
+        if lagging := [change.turn for change in changes if self._lags(change)]:
             turns = Turn.objects.filter(pk__in=lagging).order_by("number")
             for state in await in_database(lambda: turns_for_owner(list(turns))):
                 self._deliver(
                     state["session"], {"type": "turn", "turn": state["id"], "state": state}
                 )
 
-    def _lags(self, turn: Turn) -> bool:
-        watchers = self.watchers.get(str(turn.session_id), ())
-        return not all(w.is_up_to_date(str(turn.pk), turn.changed_at.isoformat()) for w in watchers)
+    def _lags(self, change: Change) -> bool:
+        watchers, turn = self.watchers.get(str(change.session), ()), str(change.turn)
+        return not all(w.is_up_to_date(turn, change.changed_at.isoformat()) for w in watchers)
 
     def _deliver(self, session: str, event: Event) -> None:
         if event["type"] == "access":
