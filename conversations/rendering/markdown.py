@@ -65,6 +65,8 @@ def closed_length(text: str) -> int:
     """How much of a growing text is whole blocks, which no later piece can change."""
     # An unfinished line proves nothing: "2" is a paragraph until "." makes it the list's next item.
     lines = text.split("\n")[:-1]
+    if len(lines) < 2:
+        return 0
     tokens: list[Token] = []
     _parser.block.parse("\n".join(lines), _parser, {}, tokens)
     starts = [token.map[0] for token in tokens if token.level == 0 and token.map]

@@ -46,7 +46,7 @@ def sidebar(context: Any) -> Json:
 def card(context: Any, execution: ExecutionView) -> Json:
     shared = context.render_context.dicts[0]  # one look-up for all the cards of a page
     if "toolbox" not in shared:
-        shared["toolbox"] = toolbox_for(context["user"].pk)
+        shared["toolbox"] = toolbox_for(context["user"].pk, tokens=context.get("tokens"))
     return card_for(shared["toolbox"], execution)
 
 

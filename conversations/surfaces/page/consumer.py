@@ -1,10 +1,13 @@
 """The page's own socket. It sends the session's frames as HTML, which programs need not pay for."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from django.core.exceptions import SynchronousOnlyOperation
 from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
 from typing_extensions import TypedDict
 
 from conversations.presenting import TurnView
@@ -79,6 +82,14 @@ def _tidy(block: str) -> str:
     return f"{block}**" if in_bold else block
 
 
+async def _here_if_possible(render: Callable[[], SafeString]) -> SafeString:
+    """Most cards and answers make no query, and a visit to a thread costs half as much again."""
+    try:
+        return render()
+    except SynchronousOnlyOperation:
+        return await in_database(render)
+
+
 class PageConsumer(SessionConsumer):
     def __init__(self) -> None:
         super().__init__()
@@ -143,13 +154,13 @@ class PageConsumer(SessionConsumer):
     async def send_html(
         self, kind: str, turn: str | None, template: str, /, **context: Any
     ) -> None:
+        context |= {"user": self.user, "tokens": self.tokens}
         with acting_as(self.user):
-            render = partial(render_to_string, template, context | {"user": self.user})
-            # A long answer takes a second, which the few database threads cannot spare.
+            render = partial(render_to_string, template, context)
             turns = context.get("turns") or [context.get("turn", {})]
-            length = sum(len(each.get("answer", "")) for each in turns)
-            if kind == "turn" and not (length or turns[0]["executions"]):  # it makes no query
-                html = render()
+            # A long answer takes a second, which the few database threads cannot spare.
+            if sum(len(each.get("answer", "")) for each in turns) > LONG_ANSWERS:
+                html = await in_tool_thread(render)
             else:
-                html = await (in_tool_thread if length > LONG_ANSWERS else in_database)(render)
+                html = await (in_database if kind == "snapshot" else _here_if_possible)(render)
         await self.send(to_json({"type": kind, "turn": turn, "content": html}))

@@ -29,6 +29,7 @@ from tools.common.statements import compiled
 from tools.common.threads import in_database
 from tools.common.users import User, acting_as
 from tools.common.values import map_strings, storable, to_json
+from tools.revision import Tokens
 
 log = structlog.get_logger()
 
@@ -64,8 +65,11 @@ class SessionConsumer(AsyncWebsocketConsumer):
         self.follower = Follower()
         self.events: asyncio.Queue[News] = asyncio.Queue()
         self.writer: asyncio.Task[None] | None = None
+        # Frames wait for it, so that a question goes to the model before it is drawn.
+        self.acting = asyncio.Lock()
         self.loop = asyncio.get_running_loop()
         self.checked_at = 0.0
+        self.tokens: Tokens | None = None  # the user's revision, if that check has read it
         self.recheck_seconds = RECHECK_SECONDS
 
     async def dispatch(self, message: dict[str, Any]) -> None:
@@ -96,8 +100,9 @@ class SessionConsumer(AsyncWebsocketConsumer):
         try:
             with acting_as(self.user):
                 request = _parse(text_data or "")
+                entrance = _entrance if isinstance(request, Ask) else nullcontext()
                 try:
-                    async with _entrance if isinstance(request, Ask) else nullcontext():
+                    async with entrance, self.acting:
                         await in_database(self.act, request)
                 except OUTAGE:
                     raise unavailable() from None
@@ -117,6 +122,7 @@ class SessionConsumer(AsyncWebsocketConsumer):
             known = self.follower.turns.copy()
             turn = actions.ask(user, self.session_id, request.text, request.client_id)
             self.user, self.checked_at = user, began  # that took all that `still_allowed` asks
+            self.tokens = turn.entered_under
             if str(turn.pk) in known or turn.number <= self.follower.latest_in_snapshot:
                 repeated = Reply(type="reply", frame=accepted(present_turn(turn, [])))
                 self.loop.call_soon_threadsafe(self.deliver, repeated)
@@ -134,7 +140,8 @@ class SessionConsumer(AsyncWebsocketConsumer):
             await self.send_snapshot()
             while True:
                 event = await self.events.get()
-                stale = self.loop.time() - self.checked_at >= self.recheck_seconds
+                async with self.acting:
+                    stale = self.loop.time() - self.checked_at >= self.recheck_seconds
                 if (stale or event["type"] == "access") and not await self.still_allowed():
                     await self.close(SIGNED_OUT)
                     return
@@ -180,7 +187,7 @@ class SessionConsumer(AsyncWebsocketConsumer):
                 self.recheck_seconds = 0
             return session is not None and not lending.is_closed(user, session)
 
-        self.checked_at = self.loop.time()
+        self.checked_at, self.tokens = self.loop.time(), None
         return await in_database(check)
 
     def recent_turns(self) -> list[TurnView]:
