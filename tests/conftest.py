@@ -8,7 +8,7 @@ import pytest
 from django.conf import settings as django_settings
 from django.contrib.auth.models import Group
 from django.core.management import call_command
-from django.db import connection
+from django.db import connection, transaction
 from filelock import FileLock
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
@@ -113,9 +113,13 @@ def ops():
 
 @pytest.fixture
 def make_user(ops):
+    @transaction.atomic  # so that nobody caches their rights before they have their group
     def make(name, *, groups=None, **fields):
         user = User.objects.create(username=name, **{"timezone": "Asia/Shanghai"} | fields)
-        user.groups.set([ops] if groups is None else groups)
+        if groups is None:  # as nearly every test does this, without the signals' six queries
+            User.groups.through.objects.create(user=user, group=ops)
+        else:
+            user.groups.set(groups)
         return user
 
     return make
