@@ -10,14 +10,13 @@ from conversations.figures import direction, labels, premises, wording
 from conversations.figures.evidence import Evidence, numbers_in
 from conversations.figures.marks import Cells, Figure, Kind, Span, figure_at
 from conversations.figures.markup import Citation
-from conversations.figures.quantities import Quantity, quantity_at
+from conversations.figures.quantities import REACH, Quantity, quantity_at
 from conversations.figures.units import renders
 from conversations.figures.wording import MONTHS
 from conversations.formulas.operations import is_date
 from conversations.formulas.syntax import Unusable
 from conversations.formulas.tables import exact, fold
 from conversations.formulas.working import FEW_ROWS, Worked, numbers_of, work_out
-from tools.results.store import CHUNK_ROWS
 
 ADVICE = "advice"
 WRONG_WAY = "The word or sign beside it gives another direction. Write a change as new minus old."
@@ -53,6 +52,10 @@ def judge(
         return Verdict(_figure(span, worked, formula, holds=False), _why_false(worked))
     if worked.value is True:
         unproved = [quantity for quantity in inside if not _is_its_bound(quantity, worked)]
+        words = _in_its_sentence(text, span)
+        fault = direction.against_claim(worked, evidence.scope, words)
+        if fault := fault or _of_another_row(text, words, worked):
+            return Verdict(_figure(span, worked, formula, holds=False), fault)
         figure = _figure(span, worked, formula, holds=True)
         return Verdict(figure, bare=unproved, numbers=set() if inside else numbers_of(worked.tree))
     holds = _is_same_text(span.text, worked)
@@ -89,16 +92,26 @@ def _judge_number(
     return Verdict(figure, fault, others, set() if fault else numbers_of(worked.tree))
 
 
+def _in_its_sentence(text: str, span: Span) -> Quantity:
+    """A claim, whose own words count as part of its clause."""
+    lead = wording.SENTENCE_END.split(text[max(0, span.start - REACH) : span.start])[-1]
+    trail = wording.SENTENCE_END.split(text[span.end : span.end + REACH])[0]
+    return Quantity(*span, (), lead + span.text, trail)
+
+
 def _of_another_row(text: str, quantity: Quantity, worked: Worked) -> str:
     """As in "Tmall made [¥25,083](=r1.gmv[Douyin])"."""
-    places = {(table, row) for table, _column, rows in worked.reads for row in rows[:2]}
+    reads = worked.reads
+    if worked.value is True:  # of one row, against them all
+        reads = [read for read in reads if len(read.rows) == 1]
+    places = {(table, row) for table, _column, rows in reads for row in rows[:2]}
     if len(places) != 1:
         return ""
     [(table, row)] = places
-    if table.size > CHUNK_ROWS:  # beyond that, each column would be read again for it
-        return ""
     line = text[: quantity.start].rpartition("\n")[2] + text[quantity.start :].partition("\n")[0]
-    other = labels.mistaken_for(quantity, line, table, row)
+    other = labels.mistaken_for(
+        quantity, line, table, row, projects=bool({*worked.constants} - {100})
+    )
     return other and f"The words beside it name {other}, but it reads another row. Name its own."
 
 

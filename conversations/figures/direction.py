@@ -4,11 +4,11 @@ import re
 from decimal import Decimal
 
 from conversations.figures.quantities import Quantity
-from conversations.figures.wording import MONTHS
+from conversations.figures.wording import MONTHS, NEGATION
 from conversations.formulas import columns
 from conversations.formulas.columns import any_of
-from conversations.formulas.evaluation import Evaluation, Scope
-from conversations.formulas.syntax import Call, Node, Pick
+from conversations.formulas.evaluation import Evaluation, Read, Scope
+from conversations.formulas.syntax import Call, Field, Node, Pick
 from conversations.formulas.tables import fold
 from conversations.formulas.working import Worked, is_unit
 
@@ -37,6 +37,14 @@ WORD_AFTER = any_of(
     rf"[ *元单件天]*(?:points? |pp |个百分点|[a-z]+s )?的?下?(?:(?P<fall>{_FALL})|{_RISE})"
     r"(?! ?[\d¥$到至]| to )"  # in 比 77% 低 2 个点 the word belongs to the next number
 )
+# Of one thing over time, while "higher" may be said of either side.
+MOVE = any_of(
+    r"(?P<fall>\b(?:down|fell|dropped|declined|shrank)\b|下[降滑跌])|\b(?:up|rose|grew)\b|上[升涨]"
+)
+EXTREMES = {
+    "max": any_of(r"\A(?:the )?(?:highest|largest|biggest|most)\Z|最[高大多]\Z"),
+    "min": any_of(r"\A(?:the )?(?:lowest|smallest|fewest|least)\Z|最[低小少]\Z"),
+}
 SIGN = re.compile(r"(?<![\w%)])(?:(?P<minus>[-−–－])|[+＋])[$€£¥￥]?\Z", re.ASCII)
 # What may stand between a word and the number that it is about. "Fell to 3%" is no fall of 3%.
 LINK = any_of(
@@ -47,7 +55,7 @@ CLAUSE_END = re.compile(r"[，。；|\n]|[,.;] ")
 MONTH_NAMES = [month[:3].lower() for month in MONTHS.split()]
 _MONTH = "|".join(MONTH_NAMES)
 PERIOD = any_of(rf"(?<!\d)20\d\d(?:-[\d-]+| ?q\d)?(?!\d)|[上下]半年|\b(?:[qh]\d|{_MONTH})\b")
-THAN = r"(?:than|above|below|behind|vs\.?|[比较于]) ?(?:the )?"
+THAN = r"(?:than|above|below|behind|vs\.?|[比较于]) ?(?:[oi]n |at |for )?(?:the |最.的 ?)?"
 # Words in the names of columns, rows and results, from the latest period back.
 AGES = [
     any_of(r"this|current|\bcur\b|today|\bnow\b|[本今]"),
@@ -94,6 +102,29 @@ def change_of(worked: Worked, scope: Scope, quantity: Quantity) -> int:
     names = (table.title if at is None else table.columns[at].name for table, at, _ in worked.reads)
     may_be_one = worked.applies("-") or any(columns.DIFFERENCE.search(fold(n)) for n in names)
     return _change_in(worked.tree, scope, quantity) if may_be_one else 0
+
+
+def against_claim(claim: Worked, scope: Scope, words: Quantity) -> str:
+    """The fault of a true formula under words that say the opposite."""
+    match claim.tree:
+        case _ if NEGATION.search(words.lead) or any(map(_counts_down, claim.reads)):
+            pass
+        case Call("==", (Pick(), Call("max" | "min" as end, (Field(),)))):
+            if {name for name, said in EXTREMES.items() if said.search(words.text)} - {end}:
+                return f"The formula takes the {end}, and the words say the opposite."
+        case Call("<" | ">", sides) if len(moves := [*MOVE.finditer(words.text)]) == 1:
+            if _change_in(Call("-", sides), scope, words) == -_sign(moves[0]):
+                return "The formula shows a change in the other direction."
+    return ""
+
+
+def _counts_down(read: Read) -> bool:
+    """The highest rank is the lowest number, and so is the largest loss."""
+    if read.column is None:
+        return False
+    cells = read.table.cells(read.column)
+    is_loss = any(isinstance(cell := cells[row], Decimal) and cell < 0 for row in read.rows)
+    return is_loss or bool(columns.RANK.search(read.table.columns[read.column].name))
 
 
 def _change_in(tree: Node, scope: Scope, quantity: Quantity) -> int:
@@ -158,6 +189,8 @@ def _names(node: Node, scope: Scope) -> list[str]:
     """Of the first cells that it reads: their column, their result, and a single row's labels."""
     evaluation = Evaluation(scope)
     evaluation.value(node)
+    while isinstance(node, Call) and node.arguments:
+        node = node.arguments[0]
     keys = [key for key in node.keys if isinstance(key, str)] if isinstance(node, Pick) else []
     for table, column, rows in evaluation.reads:
         labels = table.labels(rows[0]).values() if len(rows) == 1 else ()

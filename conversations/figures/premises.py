@@ -31,18 +31,23 @@ def is_aside(quantity: Quantity, shown: Shown, in_formulas: set[Decimal]) -> boo
     if is_used or quantity.is_measure or not quantity.text.isalnum():
         return bool(forms & in_formulas) or (is_used and quantity.readings[0].step >= 1)
     if len(quantity.text) > 3 and quantity.text.isdecimal():  # an id: an amount would have commas
-        cells = (table.cells(at) for table in shown.tables for at in range(len(table.columns)))
-        return any(Decimal(quantity.text) in each for each in cells) or _is_prose(quantity, shown)
+        return _is_a_cell(quantity, shown)
     return _is_prose(quantity, shown)
 
 
+def _is_a_cell(quantity: Quantity, shown: Shown) -> bool:
+    cells = (table.cells(at) for table in shown.tables for at in range(len(table.columns)))
+    number = Decimal(quantity.text) if quantity.text.isdecimal() else tables.exact(quantity.value)
+    return any(number in each for each in cells)
+
+
 def _is_prose(quantity: Quantity, shown: Shown) -> bool:
-    """Nothing is counted or stated, as in "customer 70"; or it is "two very different stories"."""
+    """A cell that only names, as in "customer 70"; or it is "two very different stories"."""
     before, after = quantity.before, quantity.after
     if quantity.heading or wording.DURATION.match(after):
         return False
     if not (wording.COUNTS_AFTER.match(after) or wording.STATES_BEFORE.search(before)):
-        return True
+        return quantity.value <= 4 or _is_a_cell(quantity, shown)
     if quantity.value > 4 or not (counted := wording.NEXT_WORDS.match(after)):
         return False
     names = " ".join(column.name for table in shown.tables for column in table.columns)

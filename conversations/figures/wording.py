@@ -43,6 +43,7 @@ _NOT_NUMBERS = (
     rf"(?:{_SMALL}|{_HAN}{{1,3}})(?:(?:{_TO}|、)\d\d?)? ?(?:月|[日号](?!均|[以之]?内)|季度)",
     rf"(?:{_SMALL}(?:{_TO}\d\d?)? ?[点时]|(?<=[早晚午晨上天]){_HAN}{{1,3}}点)(?: ?\d\d?分)?",
     r"(?:周|星期|礼拜)[一二三四五六]|双 ?(?:1[12]|十[一二])",
+    r"\b80/20\b",
     r"\bDouble[ -](?:1[12]|Eleven|Twelve)\b|(?<=\d to )1\b(?![.,]\d|%)",
     rf"(?<![\d.,$¥])(?:618|11\.11|12\.12){_END}(?! (?!sales?\b|was\b)[a-z]+s\b)(?! *\|)",
     # Identifiers: codes, versions, addresses, phone numbers, and numbers that are named as such

@@ -91,9 +91,10 @@ class Table:
             return {1}
         return {1, 100} if columns.RATIO.search(name) or any(n % 1 for n in numbers) else set()
 
-    def labels(self, row: int) -> dict[int, str]:
-        """By column, the cells by which a sentence may call the row."""
-        cells = {at: self.cells(at)[row] for at in range(len(self.columns))}
+    def labels(self, row: int, *, at_hand: bool = False) -> dict[int, str]:
+        """By column, the cells by which a sentence may call the row. `at_hand` reads no more."""
+        places = sorted(self._cells) if at_hand else range(len(self.columns))
+        cells = {at: self.cells(at)[row] for at in places}
         return {
             at: str(cell)
             for at, cell in cells.items()

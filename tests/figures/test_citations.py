@@ -1,5 +1,8 @@
 """Through the real loop, tools and database. Only the model is scripted."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from conversations import figures, tasks
@@ -44,6 +47,28 @@ def test_a_code_names_its_row_among_many(answer):
     assert marked(turn) == ["174"]
 
 
+@pytest.mark.parametrize(
+    ("labels", "wrong", "right"),
+    [
+        (["2026-12-21", "2026-12-22"], ["On 22 Dec", "12月22日", "On Tuesday"], ["In 21–22 Dec"]),
+        (["2026-11-01", "2026-12-01"], ["In December", "12月"], ["Before December"]),
+        (["2026-04", "2026-05"], ["In May"], ["It may be that", "In spring (May is open)"]),
+        (["Store 7", "Store 12"], ["At Store 12"], ["At Store 12 and 7", "Ahead of Store 12"]),
+        (["Web", "App", *map("S{}".format, range(2001))], ["On the App"], ["On the Web"]),
+    ],
+)
+def test_a_figure_of_another_day_or_numbered_row_is_marked(answer, tmp_path, labels, wrong, right):
+    with closing(sqlite3.connect(tmp_path / "shop.db")) as database, database:
+        database.execute("DELETE FROM stock")
+        database.executemany("INSERT INTO stock VALUES (?, 137)", zip(labels))
+    lines = (f'{words} we sold [137](=r1.units["{labels[0]}"]).' for words in wrong + right)
+
+    turn = answer(query(STOCK), "\n".join(lines))
+
+    cited = [figure["supported"] for figure in turn["figures"] if figure["formula"]]
+    assert cited == [False] * len(wrong) + [True] * len(right)
+
+
 def test_wrong_citations_are_marked(answer):
     wrong = {
         "GMV was [¥134k](=sum(r1.gmv)).": "¥134k",
@@ -61,6 +86,11 @@ def test_wrong_citations_are_marked(answer):
         "App had [82%](=r1.orders[App]) of orders.": "82%",
         "App was [the highest](=r1.gmv[App] == max(r1.gmv)) at ¥33,659.": "the highest",
         "Website [led with ¥39,598](=r1.gmv[Website] == max(r1.gmv)).": "¥39,598",
+        "App was [the largest](=r1.gmv[Website] == max(r1.gmv)).": "the largest",
+        "WeChat was [the highest](=r1.gmv[WeChat] == min(r1.gmv)).": "the highest",
+        "App [rose](=r1.gmv[App] < r2.gmv[App]).": "rose",
+        "App 卖了 [¥36,598](=r1.gmv[Website])。": "¥36,598",
+        "The average order hit 385.": "385",
         "The best was [App](=r1.channel[r1.gmv == max(r1.gmv)]).": "App",
         "We lost [¥8,412](=8412).": "¥8,412",
         "We lost [¥8,412](=r1.gmv[App] * 0 + 8412).": "¥8,412",
@@ -76,6 +106,8 @@ def test_a_row_may_be_named_earlier_by_a_heading_or_in_translation(answer):
     turn = answer(
         BOTH_WEEKS,
         "App did well. It beat Tmall with [¥33,659](=r1.gmv[App]).\n\n"
+        "Douyin [rose](=r1.gmv[Douyin] > r2.gmv[Douyin]), and beat WeChat.\n\n"
+        "WeChat was [the lowest](=r1.gmv[WeChat] == min(r1.gmv)).\n\n"
         "应用端超过 Tmall 达到 [¥33,659](=r1.gmv[App])。\n\n"
         "| | App |\n|---|---|\n| GMV | [¥33,659](=r1.gmv[App]) |",
     )
