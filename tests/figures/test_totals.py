@@ -9,6 +9,7 @@ from tests.support.model import calls
 from tools.results import total_rows
 
 SHOPS = [["East", "a", 10], ["East", "b", 25], ["West", "c", 7], ["West", "d", 9]]
+LARGE = [["East", "a", 1000], ["East", "b", 2501], ["West", "c", 700]]
 RIGHTS = [["a", "read", 1], ["a", "write", 1], ["a", "all", 2]]
 ROLLUP = "SELECT region, shop, sum(amount) FROM t GROUP BY ROLLUP (region, shop)"
 OWN_WORD = "SELECT coalesce(region, 'Every') FROM t GROUP BY ROLLUP (region)"
@@ -28,6 +29,18 @@ UNION = "SELECT * FROM t UNION ALL SELECT * FROM u"
         (ROLLUP, [[2026, 1, 5], [2026, 2, 6], [2026, None, 11], [None, None, 11]], [2, 3], []),
         (OWN_WORD, [*SHOPS, ["East", "Every", 35], ["Every", "Every", 51]], [4, 5], []),
         (UNION, [*SHOPS, ["Company", "-", 51]], [], [4]),
+        ("", [["Shell", None, 9], ["BP", None, 4], ["Total", None, 13], ["Eni", None, 1]], [], [2]),
+        ("", [["Shell", None, 9], ["Total", None, 13], ["BP", None, 4]], [], [1]),
+        ("", [["Shell", None, 900.5], ["Total", None, 1301], ["BP", None, 400.5]], [1], []),
+        # From a view, whose query is not known.
+        ("", [*SHOPS, [None, None, 51]], [], [4]),
+        (
+            "",
+            [*LARGE, ["East", None, 3501], ["West", None, 700], [None, None, 4201]],
+            [3, 4, 5],
+            [],
+        ),
+        ("", [*LARGE, ["Company", "-", 4201]], [], [3]),
         # Records, all of them.
         ("", [["a", None, 1], ["b", None, 2], [None, None, 3]], [], []),
         ("", [["Shell", None, 9], ["BP", None, 4], ["Total", None, 4], ["Eni", None, 1]], [], []),
@@ -48,6 +61,15 @@ def test_a_total_has_a_label_and_adds_up(user, sql, rows, sure, doubtful):
     assert {at: total.is_sure for at, total in found.items()} == {
         at: at in sure for at in sure + doubtful
     }
+
+
+@pytest.mark.parametrize("label", ["Total", None])
+def test_a_result_too_large_to_hold_counts_its_total_once(user, monkeypatch, label):
+    monkeypatch.setattr(total_rows, "HELD_ROWS", 100)
+    desk = Desk(user)
+    desk.bring(["shop", "amount"], [*([f"s{n}", 11] for n in range(101)), [label, 1111]])
+
+    assert desk.rows("SELECT sum(amount) FROM r1") == [[1111]]
 
 
 @pytest.mark.parametrize(("name", "numbers"), [("id", [2, 3, 5]), ("place", [1, 2, 3])])

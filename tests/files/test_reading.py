@@ -180,6 +180,14 @@ def test_a_rounded_id_is_reported_and_holds_nothing_that_could_match():
         ("shop,sales\nA,100\nB,200\nTotal Wine,300", ["shop", "sales"], 3),
         ("shop,sales\nA,100\nB,200\nEast Total,300\nC,5\nGrand Total,305", ["shop", "sales"], 3),
         ("id,vendor,sum\n1,Shell,10\n2,Total,70\n3,BP,5", ["id", "vendor", "sum"], 3),
+        (
+            "id,vendor,city,n\n1,Shell,A,10\n2,BP,B,70\n3,Total,C,5",
+            ["id", "vendor", "city", "n"],
+            3,
+        ),
+        ("vendor,n\nShell,9\nBP,4\nTotal,13\nEni,1", ["vendor", "n"], 4),
+        ("shop,n\nTotal,30\nA,10\nB,20", ["shop", "n"], 2),
+        ("shop,note,n\nA,x,10\nB,y,20\n合计,两家,30", ["shop", "note", "n"], 2),
         ("id,day,sum\n1,2026-01-02,10\n2,2026-01-03,7\n3,,", ["id", "day", "sum"], 3),
     ],
 )

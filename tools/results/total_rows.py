@@ -1,30 +1,28 @@
 """The rows of a result that are totals of its other rows, which a sum would count twice.
 
-A label is not enough, as Total is also a company, and nor is arithmetic, as 3 is 1 + 2 by
-chance. A row with both is a total. One with less may be doubtful, and nobody guesses about that.
+A row that has a total's label and adds up is one. One with less may be doubtful, and nobody guesses
+about that.
 """
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
+from itertools import filterfalse, islice
+from math import isclose
 from typing import Any, NamedTuple
 
-from tools.results import cells, display
+from tools.results import adding_up, cells, display
+from tools.results.adding_up import PLAIN_LABEL, ROUNDING, TELLING, Candidate, Sums, says_total
 from tools.results.models import CODE, Result
 from tools.results.store import Row, iter_rows
 
 # In a result's `query`: the rows that a sheet's reader suspects, or none but the wish to look.
 SUSPECTED = "suspected_totals"
-MOST_ROWS = 20_000
-MOST_LEVELS = 16
-LONGEST_LABEL = 60
-ROUNDING = Decimal("0.0001")  # of a total, whose parts were each rounded
+HELD_ROWS = 20_000  # a larger result is searched only if there is a sign of totals
+END_ROWS = 50
+MOST_BLANKS = 3  # a total, beside a group that has no label
+MOST_CANDIDATES = 100_000  # with more, all are doubtful
 
-LABEL = re.compile(  # 综合计划部 is a department
-    r"(?i)\W*(?:(?:.+ |sub-?)?totals?|sum|all|.*[合总小][计計](?![划劃算]).*|汇总|全部)\W*"
-)
-PLAIN_LABEL = re.compile(r"(?i)\W*(?:(?:grand |sub-?)?totals?|[合总小][计計])\W*")
 ROLLS_UP = re.compile(r"(?i)\b(?:(?:rollup|cube|grouping(?:\s+sets)?)\s*\(|with\s+rollup\b)")
 UNION = re.compile(r"(?i)\bunion\b")
 QUOTED = re.compile("'[^']*'")
@@ -34,8 +32,6 @@ STAND_IN = re.compile(
     r"\s*'([^']+)'"
 )
 
-Marks = tuple[int, ...]  # the columns in which a row has a total's label, or a blank
-
 
 class Total(NamedTuple):
     marks: dict[int, Any]  # by column, the cells that set it apart; a label comes first
@@ -43,128 +39,152 @@ class Total(NamedTuple):
     is_grand: bool = False
 
 
-def says_total(cell: Any) -> bool:
-    return isinstance(cell, str) and len(cell) < LONGEST_LABEL and bool(LABEL.fullmatch(cell))
-
-
 def find(result: Result, rows: Sequence[Row] | None = None) -> dict[int, Total]:
     """By row. `rows` spares reading them again."""
-    suspected = {*result.query.get(SUSPECTED, ())}
-    if result.row_count > MOST_ROWS:
-        numbered = enumerate(iter_rows(result) if suspected else ())
-        return {at: _suspect(result, row) for at, row in numbered if at in suspected}
     if result.row_count < 2:
         return {}
-    rows = list(iter_rows(result)) if rows is None else rows
-    found = {at: _suspect(result, rows[at]) for at in suspected}
-    return found | dict(_Search(result, rows).totals())
-
-
-def _suspect(result: Result, row: Row) -> Total:
-    texts = [at for at, c in enumerate(result.columns) if c.type == "text" and row[at]]
-    marks = [at for at in texts if says_total(row[at])] or texts[:1]
-    blanks = [at for at, cell in enumerate(row) if cell is None]
-    return Total({at: row[at] for at in marks or blanks}, is_sure=False)
-
-
-def _counts_rows(rows: Sequence[Row], column: int) -> bool:
-    return all(row[column] == number for number, row in enumerate(rows, 1))
+    if rows is None and result.row_count <= HELD_ROWS:
+        rows = list(iter_rows(result))
+    search = _Search(result, rows)
+    return dict(search.totals()) if rows is not None or search.has_a_sign() else {}
 
 
 class _Search:
-    def __init__(self, result: Result, rows: Sequence[Row]) -> None:
-        sql, self.rows = result.query.get("sql", ""), rows
+    def __init__(self, result: Result, held: Sequence[Row] | None) -> None:
+        self.result = result
+        self.rows: Callable[[], Iterable[Row]] = lambda: held or iter_rows(result)
+        # Totals stand at either end, if anywhere.
+        head = held or [*islice(self.rows(), END_ROWS)]
+        self.ends = held or [*head, *iter_rows(result, result.row_count - END_ROWS)]
+        sql = result.query.get("sql", "")
         code = QUOTED.sub("", sql)
         self.rolls_up = bool(ROLLS_UP.search(code))
         self.stacks = self.rolls_up or bool(UNION.search(code))
         self.is_suspected = SUSPECTED in result.query
+        self.suspects = {*result.query.get(SUSPECTED, ())}
         self.stand_ins = set(STAND_IN.findall(sql)) if self.rolls_up else set()
         numeric = [at for at, column in enumerate(result.columns) if column.numeric]
         # Numbers that a query groups by, such as years, come first and are null in its totals.
-        filled = (at for at in numeric if all(row[at] is not None for row in rows))
+        filled = (at for at in numeric if all(row[at] is not None for row in self.ends))
         first = next(filled, 0) if self.stacks else 0
         numbers = [at for at in numeric if at >= first]
         self.labels = [at for at in range(len(result.columns)) if at not in numbers]
-        # Ids and places add up by chance.
+        # Ids add up by chance.
         amounts = [at for at in numbers if display.sense_of(result.columns[at]) != CODE]
-        self.amounts = [at for at in amounts if not _counts_rows(rows, at)] or amounts or numbers
-        self.trusts_sums = bool(amounts)
+        summed = [at for at in amounts if not adding_up.counts_rows(row[at] for row in head)]
+        self.amounts, self.trusts_sums = summed or amounts or numbers, bool(amounts)
+
+    def has_a_sign(self) -> bool:
+        is_labelled = any(says_total(row[at]) for row in self.ends for at in self.labels)
+        return self.rolls_up or bool(self.suspects) or is_labelled or self._has_a_large_blank()
+
+    def _has_a_large_blank(self) -> bool:
+        """A row with no label that outweighs the labelled ones, as a view's grand total does."""
+        blank = [row for row in self.ends if self._is_blank(row)]
+        if not (self.trusts_sums and 0 < len(blank) <= MOST_BLANKS):
+            return False
+        sums = Sums()
+        for row in filterfalse(self._blanks, self.ends):
+            sums.add(self._amounts(row))
+        pairs = (
+            pair for row in blank for pair in zip(self._amounts(row), sums.totals, strict=False)
+        )
+        return any(own and abs(own) >= abs(total) * (1 - ROUNDING) for own, total in pairs)
 
     def totals(self) -> Iterator[tuple[int, Total]]:
-        rows = self.rows
-        marked = {at: marks for at, row in enumerate(rows) if (marks := self._marks(row))}
-        if not marked and self.stacks:  # under any label
-            for at in self._sums_of_all_others():
-                named = {label: rows[at][label] for label in self.labels[:1]}
-                yield at, Total(named, is_sure=self.rolls_up, is_grand=True)
-        if len(marked) in (0, len(rows)):
-            return
-        sizes = self._adding_up(marked)
-        if not self.rolls_up:  # a word that mostly does not add up is an ordinary value
-            word = {at: repr(rows[at][marks[0]]) for at, marks in marked.items()}
-            used, adding = Counter(word.values()), Counter(word[at] for at in sizes)
-            sizes = {at: n for at, n in sizes.items() if 2 * adding[word[at]] >= used[word[at]]}
-        if max(sizes.values(), default=0) < min(2, len(rows) - len(marked)):
-            sizes = {}  # rows that only equal a neighbour
-        for at, marks in marked.items():
-            label = rows[at][marks[0]]
-            is_sure = at in sizes and (self.rolls_up or (bool(label) and self.trusts_sums))
-            if at in sizes or self._is_doubtful(at, label):
-                is_grand = sizes.get(at) == len(rows) - len(marked)
-                yield at, Total({mark: rows[at][mark] for mark in marks}, is_sure, is_grand)
+        for at, row in enumerate(self.rows() if self.suspects else ()):
+            if at in self.suspects:
+                yield at, self._suspect(row)
+        candidates = self._candidates(self._marks)
+        if not candidates:
+            yield from self._unlabelled()
+        elif len(candidates) < self.result.row_count:
+            yield from self._judged(candidates)
 
-    def _marks(self, row: Row) -> Marks:
+    def _suspect(self, row: Row) -> Total:
+        texts = [at for at, c in enumerate(self.result.columns) if c.type == "text" and row[at]]
+        marks = [at for at in texts if says_total(row[at])] or texts[:1]
+        blanks = [at for at, cell in enumerate(row) if cell is None]
+        return Total({at: row[at] for at in marks or blanks}, is_sure=False)
+
+    def _candidates(self, marks_of: Callable[[Row], tuple[int, ...]]) -> dict[int, Candidate]:
+        numbered = enumerate(self.rows())
+        marked = ((at, Candidate(row, marks)) for at, row in numbered if (marks := marks_of(row)))
+        return dict(islice(marked, MOST_CANDIDATES))
+
+    def _marks(self, row: Row) -> tuple[int, ...]:
         texts = (at for at in self.labels if isinstance(row[at], str))
         named = [at for at in texts if says_total(row[at]) or row[at] in self.stand_ins]
-        if not (named or self.stacks or self.is_suspected):
-            return ()
-        blank = [at for at in self.labels if row[at] in (None, "")]
-        return (*named, *blank) if named or self.rolls_up or blank == self.labels else ()
+        if named or self.rolls_up or ((self.stacks or self.is_suspected) and self._is_blank(row)):
+            return (*named, *self._blanks(row))
+        return ()
 
-    def _is_doubtful(self, at: int, label: Any) -> bool:
+    def _blanks(self, row: Row) -> tuple[int, ...]:
+        return tuple(at for at in self.labels if row[at] in (None, ""))
+
+    def _is_blank(self, row: Row) -> bool:
+        return bool(self.labels) and all(row[at] in (None, "") for at in self.labels)
+
+    def _amounts(self, row: Row) -> list[Decimal | None]:
+        return [cells.as_number(row[at]) for at in self.amounts]
+
+    def _prove(self, candidates: dict[int, Candidate]) -> dict[int, adding_up.Proof]:
+        if len(candidates) == MOST_CANDIDATES:
+            return {}
+        rows, labels = self.rows(), self.labels
+        return adding_up.prove(
+            rows, candidates, labels, self._amounts, expects_totals=self.rolls_up
+        )
+
+    def _judged(self, candidates: dict[int, Candidate]) -> Iterator[tuple[int, Total]]:
+        proofs = self._prove(candidates)
+        for at, each in candidates.items():
+            if proof := proofs.get(at):
+                is_labelled = bool(each.label) and self.trusts_sums
+                is_sure = self.rolls_up or (
+                    is_labelled and (self.stacks or not proof.may_be_chance)
+                )
+                yield at, Total(each.cells, is_sure, proof.is_grand)
+            elif self._is_doubtful(at, each.label) or len(candidates) == MOST_CANDIDATES:
+                yield at, Total(each.cells, is_sure=False)
+
+    def _is_doubtful(self, at: int, label: str) -> bool:
         """Means and distinct counts do not add up to their total, and nor do the top ten rows."""
         if self.rolls_up or not label:
             return self.rolls_up
-        is_outer = self.is_suspected or at in (0, len(self.rows) - 1)
+        is_outer = self.is_suspected or at in (0, self.result.row_count - 1)
         return self.stacks or (is_outer and bool(PLAIN_LABEL.fullmatch(label)))
 
-    def _adding_up(self, marked: dict[int, Marks]) -> dict[int, int]:
-        """How many rows each adds up: all that share its other labels, or those next to it."""
-        sizes = {}
-        for level, _ in Counter(map(frozenset, marked.values())).most_common(MOST_LEVELS):
-            shared = [at for at in self.labels if at not in level]
-            groups: dict[tuple[str, int | None], list[Row]] = defaultdict(list)
-            totals, run = [], 0
-            for at, row in enumerate(self.rows):
-                key = repr([row[label] for label in shared])
-                if at not in marked:
-                    groups[key, None].append(row)
-                    groups[key, run].append(row)
-                    continue
-                if level == {*marked[at]}:
-                    totals += [(at, (key, place)) for place in (run + 1, run, None)]
-                run += 1
-            sums = {group: self._sums(groups[group]) for group in {group for _, group in totals}}
-            for at, group in totals:
-                if self._match(self.rows[at], sums[group], size := len(groups[group])):
-                    sizes[at] = size
-        return sizes
+    def _unlabelled(self) -> Iterator[tuple[int, Total]]:
+        """As a view gives them: with a ROLLUP's blanks, or as one sum under any label."""
+        if self._has_a_large_blank():
+            blank = self._candidates(self._blanks)
+            proofs = self._prove(blank)
+            if (digits := max((p.digits for p in proofs.values() if p.is_grand), default=0)) > 1:
+                for at, proof in proofs.items():
+                    yield at, Total(blank[at].cells, digits >= TELLING, proof.is_grand)
+                return
+        if self.stacks or (self.labels and self.trusts_sums):
+            for at, row in self._sum_of_all_others(1 if self.stacks else TELLING):
+                named = {label: row[label] for label in self.labels[:1]}
+                yield at, Total(named, is_sure=self.rolls_up, is_grand=True)
 
-    def _sums_of_all_others(self) -> list[int]:
-        halves = [total / 2 for total in self._sums(self.rows)]
-        found = [at for at, row in enumerate(self.rows) if self._match(row, halves, 2)]
-        return found if len(found) == 1 and len(self.rows) > 2 else []
+    def _sum_of_all_others(self, digits: int) -> list[tuple[int, Row]]:
+        """Every result is asked this, so floats first tell whether any row comes close."""
+        if self.result.row_count < 3 or not any(map(self._has_a_half, self.amounts)):
+            return []
+        sums = Sums()
+        for row in self.rows():
+            sums.add(self._amounts(row))
+        sums.totals = [total / 2 for total in sums.totals]
+        numbered = enumerate(self.rows())
+        found = [(at, r) for at, r in numbered if sums.digits_shared(self._amounts(r)) >= digits]
+        return found if len(found) == 1 else []
 
-    def _sums(self, rows: Sequence[Row]) -> list[Decimal]:
-        columns = ((cells.as_number(row[at]) for row in rows) for at in self.amounts)
-        return [sum(filter(None, column), Decimal(0)) for column in columns]
-
-    def _match(self, row: Row, sums: list[Decimal], size: int) -> bool:
-        """In any column, as rates do not add up. The total of one row repeats them all."""
-        pairs = [(own, total) for own, total in zip(self._sums([row]), sums, strict=True) if own]
-        if size < 2:
-            return bool(pairs) and all(own == total for own, total in pairs)
-        return any(
-            own == total or (own != int(own) and abs(own - total) <= abs(own) * ROUNDING)
-            for own, total in pairs
-        )
+    def _has_a_half(self, column: int) -> bool:
+        try:
+            numbers = [float(row[column]) for row in self.rows() if row[column]]
+        except ValueError:  # a secret's
+            return False
+        half = sum(numbers) / 2
+        return any(isclose(number, half, rel_tol=2 * ROUNDING) for number in numbers)

@@ -6,6 +6,7 @@ from typing import Any
 
 from tools.common.values import leaves
 from tools.results import cells, total_rows
+from tools.results.adding_up import says_total
 from tools.results.models import Column, Result
 from tools.results.store import iter_rows
 
@@ -41,7 +42,7 @@ def sums(result: Result) -> dict[str, Any]:
     labels = [at for at, column in enumerate(result.columns) if column.type == "text"]
     amounts: dict[int, list[Decimal]] = {at: [] for at in chosen[:MOST_SUMS]}
     for row in iter_rows(result) if amounts else ():
-        if any(total_rows.says_total(row[at]) for at in labels):
+        if any(says_total(row[at]) for at in labels):
             return {}
         for at, found in amounts.items():
             if (cell := row[at]) is not None:  # a float without its noise, as formulas read it

@@ -1,30 +1,30 @@
 """Rows below the header that are no records: totals, footers, and headings within the table."""
 
 import re
-from collections import defaultdict
 from decimal import Decimal
+from functools import partial
 from itertools import islice
-from typing import Any
 
 from tools.connectors.files.reading import numbers
 from tools.connectors.files.reading.headings import EXAMINED_ROWS, VALUE, Body, shape
 from tools.connectors.files.reading.shapes import Line, Note, Row, filled, note_on_lines
-
-CHINESE = r"(?:[合总小共累總]\s*[计計]|汇\s*总)"
-ENGLISH = r"(?:(?:grand|sub|page)[ -]?)?totals?"
-MENTIONS_TOTAL = re.compile(rf"(?i){CHINESE}|{ENGLISH}\b|^(sum|summe|gesamt)\b")
-TOTAL = re.compile(
-    rf"(?i)\W*(?:{ENGLISH}|sum|summe|gesamt|(?:本[页月年期日])?{CHINESE}(?:金额)?)"
-    r"\s*(?:[:：].*|[(（].*|共?\d+ *[笔条单].*|\W*)"
+from tools.results.adding_up import (
+    LONGEST_LABEL,
+    MENTION,
+    PLAIN_LABEL,
+    Candidate,
+    Sums,
+    counts_rows,
+    prove,
+    says_total,
 )
-GROUP_TOTAL = re.compile(rf"(?i).+(?:{CHINESE}|\b{ENGLISH})\W*|(?:sub-?total|{CHINESE}).+")
+
 REMARK = re.compile(
     r"(?i)[#*=注—-]|.*[:：]|(page|end|note|source|generated|printed)\b|共 *\d|第 *\d"
 )
 UNIT = re.compile(
     rf"(?i)[(\[（]?({numbers.SIGN}|[%#件个单笔]|k?g|pcs|units?|days?|[ymd/.-]{{8,10}})[)\]）]?"
 )
-LONGEST_LABEL = 60
 LAST_ROWS = 30  # among which a footer may be
 SLACK = Decimal("0.011")
 
@@ -81,53 +81,67 @@ def _another_table(lines: list[Line], body: Body) -> list[Line]:
             continue
         is_summary = sum(str(cell).startswith(("总", "Total")) for cell in row) > 1
         is_record = filled(row) >= body.width and body.clashes(row) < 2
-        if is_summary or (after_gap and not (is_record or _label(row))):
+        if is_summary or (after_gap and not is_record and _label_in(row) is None):
             return lines[at:]
     return []
 
 
-def _label(row: Row) -> str:
+def _label_in(row: Row) -> int | None:
+    """The place of a total's word, among the row's first cells."""
     for cell in islice(filter(None, row), 2):
-        if type(cell) is str and len(cell) < LONGEST_LABEL and MENTIONS_TOTAL.search(cell):
-            return cell
-    return ""
+        if type(cell) is str and len(cell) < LONGEST_LABEL and MENTION.search(cell):
+            return row.index(cell)
+    return None
 
 
 def _totals(lines: list[Line], body: Body) -> tuple[list[Line], list[Line]]:
-    """A word is not enough: Total Wine is a customer. The row must also lack cells or add up."""
-    labels = {at: label for at, (_, row) in enumerate(lines) if (label := _label(row))}
-    rows = [row for at, (_, row) in enumerate(lines[:EXAMINED_ROWS]) if at not in labels]
+    """The sure and the doubtful. In a sheet, a row that lacks a record's cells need not add up."""
+    places = ((at, _label_in(row)) for at, (_, row) in enumerate(lines))
+    labelled = {at: (place,) for at, place in places if place is not None}
+    rows = [row for at, (_, row) in enumerate(lines[:EXAMINED_ROWS]) if at not in labelled]
     rows = [row for row in rows[: len(lines) - 1] if body.is_full(row)]
     always = [at for at, cells in enumerate(zip(*rows, strict=True)) if None not in cells]
+    labels = [at for at in range(len(lines[0][1])) if body.shapes.get(at) != VALUE]
 
     def is_sparse(row: Row) -> bool:
         return any(row[at] is None for at in always)
 
     ends = (at for at in reversed(range(len(lines))) if body.fits(lines[at][1]))
     last = next(ends, len(lines) - 1)
-    if last not in labels and always and lines[last][1][always[0]] is None:
-        labels[last] = ""  # a bare sum under its column
+    bare = {last: ()} if always and lines[last][1][always[0]] is None else {}  # under its column
+    candidates = {}
+    for at, named in sorted((bare | labelled).items()):
+        row = lines[at][1]
+        if is_sparse(row) or any(says_total(row[place]) for place in named):  # not Total Wine
+            candidates[at] = Candidate(row, (*named, *(c for c in labels if not shape(row[c]))))
+    amounts_of = partial(_amounts, _summed(lines, body))
+    proofs = prove((row for _, row in lines), candidates, labels, amounts_of)
     totals, doubtful = [], []
-    sums = _Sums([at for at, usual in body.shapes.items() if usual == VALUE])
-    for at, line in enumerate(lines[: max(labels, default=-1) + 1]):
-        if at in labels:
-            label = labels[at]
-            sparse, adds_up = is_sparse(line[1]), sums.match(line[1])
-            if TOTAL.fullmatch(label):
-                alone = not body.fits(line[1]) or body.width - len(body.shapes) <= 1
-                is_total = sparse or adds_up or (at >= last and alone)
-            elif GROUP_TOTAL.fullmatch(label):
-                is_total = adds_up or (sparse and 2 * filled(line[1]) <= body.width + 1)
-            else:
-                is_total = sparse and adds_up
-            if is_total:
-                totals.append(line)
-                sums.end_group()
-                continue
-            if adds_up or TOTAL.fullmatch(label):
-                doubtful.append(line)
-        sums.add(line[1])
+    for at, each in candidates.items():
+        row, is_plain = lines[at][1], PLAIN_LABEL.fullmatch(each.label)
+        if is_plain:
+            alone = not body.fits(row) or body.width - len(body.shapes) <= 1
+            stands_out = is_sparse(row) or each.marks[0] in body.shapes or (at >= last and alone)
+        else:
+            is_half_empty = is_sparse(row) and 2 * filled(row) <= body.width + 1
+            stands_out = is_half_empty and says_total(each.label)
+        if stands_out or (at in proofs and not proofs[at].may_be_chance):
+            totals.append(lines[at])
+        elif is_plain:
+            doubtful.append(lines[at])
     return totals, doubtful
+
+
+def _summed(lines: list[Line], body: Body) -> list[int]:
+    columns = [at for at, usual in body.shapes.items() if usual == VALUE]
+    head = [row for _, row in lines[:EXAMINED_ROWS]]
+    counting = [at for at in columns if counts_rows(_amounts([at], row)[0] for row in head)]
+    return [at for at in columns if at not in counting] or columns
+
+
+def _amounts(columns: list[int], row: Row) -> list[Decimal | None]:
+    """Each under either decimal mark."""
+    return [reading for at in columns for reading in numbers.read(row[at]) or (None, None)]
 
 
 def _verdict(totals: list[Line], lines: list[Line], body: Body) -> str:
@@ -135,51 +149,19 @@ def _verdict(totals: list[Line], lines: list[Line], body: Body) -> str:
     number, row = totals[-1]
     if not lines or number < lines[-1][0]:
         return ""
-    sums = _Sums([at for at, usual in body.shapes.items() if usual == VALUE and row[at]])
-    for _, record in lines:
-        sums.add(record)
-    if not (agreeing := sums.agreement(row)):
-        return ""
-    if all(agreeing):
+    columns = [
+        at for at, usual in body.shapes.items() if usual == VALUE and any(_amounts([at], row))
+    ]
+    sums = Sums()
+    for _, record in lines if columns else ():
+        sums.add(_amounts(columns, record))
+    pairs = zip(_amounts(columns, row), sums.totals, strict=True)
+    same = [own is not None and abs(own - total) < SLACK for own, total in pairs]
+    agreeing = [any(same[at : at + 2]) for at in range(0, len(same), 2)]
+    if agreeing and all(agreeing):
         return "agrees"
     # After other totals it may be the last group's, and beside a sum may stand an average.
-    return "" if totals[1:] or any(agreeing) else "differs"
-
-
-class _Sums:
-    """Of all rows so far, and of those since the last total, under either decimal mark."""
-
-    def __init__(self, columns: list[int]) -> None:
-        self.columns = columns
-        self.earlier: dict[Any, Decimal] = defaultdict(Decimal)
-        self.group: dict[Any, Decimal] = defaultdict(Decimal)
-
-    def add(self, row: Row) -> None:
-        for key, value in self._amounts(row):
-            self.group[key] += value
-
-    def end_group(self) -> None:
-        for key, value in self.group.items():
-            self.earlier[key] += value
-        self.group.clear()
-
-    def match(self, row: Row) -> bool:
-        return any(
-            value and abs(value - total) < SLACK
-            for key, value in self._amounts(row)
-            for total in (self.group[key], self.group[key] + self.earlier[key])
-        )
-
-    def agreement(self, row: Row) -> list[bool]:
-        """For each column in which the row has an amount."""
-        columns: dict[int, bool] = defaultdict(bool)
-        for key, value in self._amounts(row):
-            columns[key[0]] |= abs(value - self.group[key]) < SLACK
-        return list(columns.values())
-
-    def _amounts(self, row: Row) -> list[tuple[Any, Decimal]]:
-        read = ((at, numbers.read(row[at]) or ()) for at in self.columns)
-        return [((at, mark), v) for at, found in read for mark, v in enumerate(found) if v]
+    return "" if totals[1:] or any(agreeing) or not agreeing else "differs"
 
 
 def _footers(lines: list[Line], body: Body) -> list[Line]:

@@ -14,6 +14,7 @@ from tools.connectors.sql.guard.inputs import Input
 from tools.connectors.sql.guard.scopes import TableUse
 from tools.connectors.sql.guard.syntax import function_name, refusal
 from tools.results import total_rows
+from tools.results.adding_up import says_total
 from tools.results.store import labelled_rows
 from tools.results.total_rows import Total
 
@@ -80,7 +81,7 @@ def _names(test: exp.Expr, value: exp.Expr, cell: Any) -> bool:
         return value.name == str(cell)
     fold = str.lower if isinstance(test, exp.ILike) else str
     parts = re.split("[%_]", fold(value.name))
-    is_meant = total_rows.says_total("".join(parts)) or not total_rows.says_total(cell)
+    is_meant = says_total("".join(parts)) or not says_total(cell)
     return is_meant and all(part in fold(str(cell)) for part in parts)  # East% is not East Total
 
 
