@@ -7,8 +7,9 @@ from datetime import date, datetime
 from decimal import Decimal
 
 import pytest
+import xlsxwriter
 
-from tests.files.support import amounts, read, workbook
+from tests.files.support import amounts, attach, read, workbook
 from tools.common.errors import Problem
 from tools.connectors.files import reading, wording
 
@@ -197,6 +198,46 @@ def test_the_header_and_the_records_are_told_apart(text, headings, count):
     assert (found, len(rows)) == (headings, count)
 
 
+def stock_sheet(dress):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        book.add_worksheet("Empty")
+        sheet = book.add_worksheet()
+        for at, row in enumerate([["sku", "units"], [7, 10], [12345, 20], [88, 40]]):
+            sheet.write_row(at, 0, row)
+        dress(book, sheet)
+    return file.getvalue()
+
+
+def test_a_filtered_sheet_asks_which_rows_count(chat, user, login):
+    client = login(user)
+    data = stock_sheet(lambda _, sheet: sheet.set_row(2, options={"hidden": True}))
+
+    [card] = attach(client, chat.session, data).json()["results"]
+    [question] = card["remarks"]
+    url = f"/api/sessions/{chat.session.pk}/files/r1/"
+    chosen = client.patch(url, question["options"][0]["choices"], "application/json").json()
+
+    assert (card["row_count"], chosen["row_count"]) == (3, 2)
+    assert question["text"].startswith("The sheet hides or filters out row 3.")
+    assert [remark["text"] for remark in chosen["remarks"]] == ["Left out as hidden: row 3."]
+    assert read(data, hidden_rows="skip")[1] == [[7, 10], [88, 40]]
+
+
+def test_zeros_that_a_format_adds_are_kept():
+    def pad(book, sheet):
+        sheet.write_column(1, 0, [7, 12345, 88], book.add_format({"num_format": "00000"}))
+
+    assert read(stock_sheet(pad))[1] == [["00007", 10], ["12345", 20], ["00088", 40]]
+
+
+@pytest.mark.parametrize(("saved", "warns"), [(0, True), ("", True), (0.5, False)])
+def test_formulas_that_were_never_calculated_are_reported(saved, warns):
+    data = stock_sheet(lambda _, sheet: sheet.write_formula("B4", "=B2/B3", None, saved))
+
+    assert ("uncalculated" in read(data)[2]) == warns
+
+
 def test_merged_cells():
     rows = [["地区", "金额", None], [None, "应收", "实收"], ["华东", 10, 8], [None, None, 1]]
 
@@ -257,6 +298,7 @@ def test_a_label_merged_down_in_ods_holds_for_each_row():
         cell("c") + cell("West"),
     ]
     body = '<r table:number-rows-repeated="2"><c /></r>' + "".join(f"<r>{r}</r>" for r in rows)
+    body = body.replace(f"<r>{rows[1]}", f'<r table:visibility="filter">{rows[1]}')
     for short, tag in [("r", "table:table-row"), ("c", "table:table-cell")]:
         body = re.sub(rf"(</?){short}\b", rf"\1{tag}", body)
     spaces = (
@@ -273,3 +315,4 @@ def test_a_label_merged_down_in_ods_holds_for_each_row():
         )
 
     assert read(file.getvalue())[1] == [["a", "East"], ["b", "East"], ["c", "West"]]
+    assert read(file.getvalue(), hidden_rows="skip")[1] == [["b", "East"], ["c", "West"]]

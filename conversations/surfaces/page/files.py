@@ -44,6 +44,8 @@ def _card(sheet: Sheet, session: Session) -> Json:
     menus = wording.conventions() | (
         {"encoding": ENCODINGS} if sheet.reading["is_delimited"] else {}
     )
+    if "hidden_rows" in choices:
+        labels["hidden_rows"], menus["hidden_rows"] = _("Hidden rows"), wording.hidden_rows()
     return {
         **view,
         "was_asked": session.turn_count > sheet.after_turn,

@@ -55,6 +55,7 @@ class Correction(serializers.Serializer):
     date_order = _choice(shapes.DateOrder, required=False)
     decimal_mark = _choice(shapes.DecimalMark, required=False)
     encoding = _choice(shapes.Encoding, required=False)
+    hidden_rows = _choice(shapes.HiddenRows, required=False)
     keep_totals = serializers.BooleanField(required=False, allow_null=True)
 
 

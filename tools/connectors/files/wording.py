@@ -10,7 +10,7 @@ from tools.connectors.files.reading import shapes
 from tools.connectors.files.reading.shapes import Choices, Note
 
 WARNINGS = {"rounded", "errors", "maybe_totals", "other_table", "swapped", "overlong", "hidden"}
-WARNINGS |= {"currencies", "emptied", "unit", "not_that_type"}
+WARNINGS |= {"currencies", "emptied", "unit", "not_that_type", "uncalculated"}
 
 
 class Option(TypedDict):
@@ -97,6 +97,15 @@ def remarks(reading: Reading) -> list[Remark]:
 def _sentence(note: Note, column: str) -> str:
     sentences = {
         "hidden": _("This sheet is hidden in the workbook."),
+        "hidden_rows": _(
+            "The sheet hides or filters out %(rows)s. Should they count? Until you choose, they do."
+        ),
+        "hidden_read": _("Read, though the sheet hides them: %(rows)s."),
+        "hidden_skipped": _("Left out as hidden: %(rows)s."),
+        "uncalculated": _(
+            "This sheet's formulas seem never to have been calculated, so they are read as empty "
+            "or zero. Open the file in Excel, save it and attach it again."
+        ),
         "titles": _("Left out above the header: %(rows)s."),
         "units": _("Left out as units: %(rows)s."),
         "unit": _("The title says that amounts are in %(unit)s. They are read as written."),
@@ -164,6 +173,10 @@ def conventions() -> dict[str, dict[str, str]]:
     }
 
 
+def hidden_rows() -> dict[str, str]:
+    return {"skip": _("Only the visible rows"), "read": _("Hidden rows too")}
+
+
 def _options(note: Note) -> list[Option]:
     kind, letter = note["kind"], note.get("column", "")
     offers: list[tuple[str, dict]] = []
@@ -171,6 +184,8 @@ def _options(note: Note) -> list[Option]:
         offers = [
             (f"{labels[key]}: {shown}", {kind: key}) for key, shown in note["readings"].items()
         ]
+    elif kind == "hidden_rows":
+        offers = [(label, {kind: key}) for key, label in hidden_rows().items()]
     elif kind == "serials":
         offers = [(_("Dates"), {"types": {letter: "date"}})]
         offers += [(_("Numbers"), {"types": {letter: "number"}})]

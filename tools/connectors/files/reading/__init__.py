@@ -67,6 +67,7 @@ def _table(position: int, grid: Grid, choices: Choices) -> tuple[Table, list[lis
     top, bottom = (header[0][0], header[-1][0]) if header else (0, 0)
     titles = [line for line in grid.lines if line[0] < top]
     notes = [Note(kind="hidden")] if grid.hidden else []
+    notes += [Note(kind="uncalculated")] if grid.is_uncalculated else []
     notes += note_on_lines("titles", titles) + _unit_in(titles)
     names = headings.names(grid, header) or [""] * len(grid.lines[0][1])
     lines, grid.lines = [line for line in grid.lines if line[0] > bottom], []
@@ -76,6 +77,9 @@ def _table(position: int, grid: Grid, choices: Choices) -> tuple[Table, list[lis
     if len(lines) > MAX_ROWS:
         raise Problem("too_many_rows", "")
     notes += left_out + _fill_merged(grid, lines, names)
+    lines = _as_chosen(lines, grid.hidden_rows, choices.get("hidden_rows"), notes)
+    if not lines:
+        return None
     if grid.is_delimited and header:
         notes += _overlong(lines, names)
     places = [number for number, _ in lines]
@@ -96,6 +100,21 @@ def _table(position: int, grid: Grid, choices: Choices) -> tuple[Table, list[lis
     table = Table(position, grid.name, bottom, fields, len(places), notes, grid.is_delimited)
     table.suspected_totals = [at for at, number in enumerate(places) if number in suspected]
     return table, values
+
+
+def _as_chosen(
+    lines: list[Line], hidden: set[int], choice: str | None, notes: list[Note]
+) -> list[Line]:
+    """Whoever attaches a filtered sheet may mean its visible rows, or all. Adds to `notes`."""
+    unseen = [line for line in lines if line[0] in hidden] if hidden else []
+    kind = {"skip": "hidden_skipped", "read": "hidden_read"}.get(choice or "", "hidden_rows")
+    notes += note_on_lines(kind, unseen)
+    if not unseen or choice != "skip":
+        return lines
+    for note in notes:
+        if note["kind"] == "totals":
+            note.pop("value", None)  # it was compared with all the rows
+    return [line for line in lines if line[0] not in hidden]
 
 
 def _sample(values: list[Any], step: int) -> list[Any]:

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import zipfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
@@ -13,7 +13,7 @@ from xml.parsers import expat
 
 from tools.common.encodings import USUAL, decoded
 from tools.common.errors import Problem
-from tools.connectors.files.reading import numbers
+from tools.connectors.files.reading import looks, numbers
 from tools.connectors.files.reading.shapes import (
     MAX_CELLS,
     MAX_COLUMNS,
@@ -62,12 +62,13 @@ def _sheets(data: bytes, only: int | None) -> Iterator[tuple[int, Grid]]:
         for position, about in enumerate(book.sheets_metadata):
             if about.typ != calamine.SheetTypeEnum.WorkSheet or only not in (None, position):
                 continue
+            hidden_rows: list[range] = []
             try:
                 sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
                 merges = sheet.merged_cell_ranges
             except calamine.MergedCellsNotSupported:  # in ODS
                 sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
-                merges = _merges_in_ods(data).get(about.name, [])
+                merges, hidden_rows = _layout_of_ods(data)[about.name]
             if not sheet.start:
                 continue
             _check_size(sheet.height, sheet.width)
@@ -75,7 +76,15 @@ def _sheets(data: bytes, only: int | None) -> Iterator[tuple[int, Grid]]:
             del sheet
             hidden = about.visible != calamine.SheetVisibleEnum.Visible
             lines = _lines(_emptying(rows), calamine.CellError)
-            yield position, Grid(about.name, lines, merges, hidden)
+            grid = Grid(about.name, lines, merges, hidden)
+            last = lines[-1][0] if lines else 0  # ODS may hide a million empty rows
+            grid.hidden_rows = {
+                n for run in hidden_rows for n in run[: max(0, last + 1 - run.start)]
+            }
+            if lines and data.startswith(ZIP):
+                looks.add_to(grid, zipfile.ZipFile(io.BytesIO(data)))
+            del lines
+            yield position, grid
     except (calamine.CalamineError, zipfile.BadZipFile, NotImplementedError) as error:
         if "Cell limit" in str(error):
             raise Problem("file_unpacks_too_large", "") from None
@@ -84,9 +93,9 @@ def _sheets(data: bytes, only: int | None) -> Iterator[tuple[int, Grid]]:
 
 
 @lru_cache(maxsize=1)
-def _merges_in_ods(data: bytes) -> dict[str, list[Area]]:
-    """By sheet. calamine does not read them."""
-    merges: dict[str, list[Area]] = {}
+def _layout_of_ods(data: bytes) -> dict[str, tuple[list[Area], list[range]]]:
+    """By sheet, its merged cells and its hidden rows. calamine reads neither."""
+    layouts: dict[str, tuple[list[Area], list[range]]] = defaultdict(lambda: ([], []))
     sheet, row, next_row, column = "", 0, 0, 0
 
     def start(tag: str, attributes: dict[str, str]) -> None:
@@ -99,10 +108,12 @@ def _merges_in_ods(data: bytes) -> dict[str, list[Area]]:
             sheet, next_row = attributes.get(f"{ODS}name", ""), 0
         elif tag == f"{ODS}table-row":
             row, next_row, column = next_row, next_row + count("rows-repeated"), 0
+            if attributes.get(f"{ODS}visibility", "visible") != "visible":
+                layouts[sheet][1].append(range(row + 1, next_row + 1))
         elif tag in (f"{ODS}table-cell", f"{ODS}covered-table-cell"):
             last = row + count("rows-spanned") - 1, column + count("columns-spanned") - 1
             if last != (row, column):
-                merges.setdefault(sheet, []).append(((row, column), last))
+                layouts[sheet][0].append(((row, column), last))
             column += count("columns-repeated")
 
     with zipfile.ZipFile(io.BytesIO(data)) as parts:
@@ -113,7 +124,7 @@ def _merges_in_ods(data: bytes) -> dict[str, list[Area]]:
                 parser.ParseFile(parts.open("content.xml"))
             except (expat.ExpatError, ValueError):
                 raise Problem("file_broken", "") from None
-    return merges
+    return layouts
 
 
 def _looks_encrypted(data: bytes) -> bool:

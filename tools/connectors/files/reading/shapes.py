@@ -21,6 +21,7 @@ Area = tuple[tuple[int, int], tuple[int, int]]  # first and last (row, column), 
 ColumnType = Literal["text", "number", "date", "private"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 DecimalMark = Literal[".", ","]
+HiddenRows = Literal["read", "skip"]
 Encoding = Literal["utf_8", "gb18030", "big5", "cp1252"]
 
 
@@ -33,6 +34,7 @@ class Choices(TypedDict, total=False):
     decimal_mark: DecimalMark
     encoding: Encoding
     keep_totals: bool
+    hidden_rows: HiddenRows
 
 
 class Note(TypedDict, total=False):
@@ -56,6 +58,8 @@ class Grid:
     merges: list[Area] = field(default_factory=list)
     hidden: bool = False
     is_delimited: bool = False
+    hidden_rows: set[int] = field(default_factory=set)  # by hand, or by a filter
+    is_uncalculated: bool = False  # it has formulas, and none was saved with its value
 
 
 @dataclass
