@@ -52,9 +52,7 @@ def judge(
         return Verdict(_figure(span, worked, formula, holds=False), _why_false(worked))
     if worked.value is True:
         unproved = [quantity for quantity in inside if not _is_its_bound(quantity, worked)]
-        words = _in_its_sentence(text, span)
-        fault = direction.against_claim(worked, evidence.scope, words)
-        if fault := fault or _of_another_row(text, words, worked):
+        if fault := _belied(text, span, worked, evidence):
             return Verdict(_figure(span, worked, formula, holds=False), fault)
         figure = _figure(span, worked, formula, holds=True)
         return Verdict(figure, bare=unproved, numbers=set() if inside else numbers_of(worked.tree))
@@ -92,11 +90,15 @@ def _judge_number(
     return Verdict(figure, fault, others, set() if fault else numbers_of(worked.tree))
 
 
-def _in_its_sentence(text: str, span: Span) -> Quantity:
-    """A claim, whose own words count as part of its clause."""
+def _belied(text: str, span: Span, claim: Worked, evidence: Evidence) -> str:
+    """The fault of a true claim whose words say something else."""
     lead = wording.SENTENCE_END.split(text[max(0, span.start - REACH) : span.start])[-1]
     trail = wording.SENTENCE_END.split(text[span.end : span.end + REACH])[0]
-    return Quantity(*span, (), lead + span.text, trail)
+    words = Quantity(*span, (), lead + span.text, trail)
+    if wording.NEGATION.search(words.lead) or "n't" in words.lead:
+        return ""
+    fault = direction.against_claim(claim, evidence.scope, words)
+    return fault or _of_another_row(text, words, claim)
 
 
 def _of_another_row(text: str, quantity: Quantity, worked: Worked) -> str:

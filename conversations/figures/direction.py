@@ -1,15 +1,17 @@
 """Whether the words around a figure give it the sign that its value has."""
 
 import re
+from collections.abc import Iterator
+from datetime import date
 from decimal import Decimal
 
 from conversations.figures.quantities import Quantity
-from conversations.figures.wording import MONTHS, NEGATION
+from conversations.figures.wording import MONTHS
 from conversations.formulas import columns
 from conversations.formulas.columns import any_of
 from conversations.formulas.evaluation import Evaluation, Read, Scope
 from conversations.formulas.syntax import Call, Field, Node, Pick
-from conversations.formulas.tables import fold
+from conversations.formulas.tables import Table, fold
 from conversations.formulas.working import Worked, is_unit
 
 _RISE = (
@@ -39,7 +41,8 @@ WORD_AFTER = any_of(
 )
 # Of one thing over time, while "higher" may be said of either side.
 MOVE = any_of(
-    r"(?P<fall>\b(?:down|fell|dropped|declined|shrank)\b|下[降滑跌])|\b(?:up|rose|grew)\b|上[升涨]"
+    r"(?P<fall>\b(?:down|fell|dropped|declined|shrank)\b|下[降滑跌])",
+    r"\b(?:(?<!make )(?<!makes )(?<!made )up|rose|grew)\b|上[升涨]",
 )
 EXTREMES = {
     "max": any_of(r"\A(?:the )?(?:highest|largest|biggest|most)\Z|最[高大多]\Z"),
@@ -55,6 +58,7 @@ CLAUSE_END = re.compile(r"[，。；|\n]|[,.;] ")
 MONTH_NAMES = [month[:3].lower() for month in MONTHS.split()]
 _MONTH = "|".join(MONTH_NAMES)
 PERIOD = any_of(rf"(?<!\d)20\d\d(?:-[\d-]+| ?q\d)?(?!\d)|[上下]半年|\b(?:[qh]\d|{_MONTH})\b")
+DAY = re.compile(r"(?:'(\d{4}-\d\d-\d\d)'|(?<![:\w]):([a-z_]+))( *[-+] *\d{1,4}\b)?")
 THAN = r"(?:than|above|below|behind|vs\.?|[比较于]) ?(?:[oi]n |at |for )?(?:the |最.的 ?)?"
 # Words in the names of columns, rows and results, from the latest period back.
 AGES = [
@@ -107,7 +111,7 @@ def change_of(worked: Worked, scope: Scope, quantity: Quantity) -> int:
 def against_claim(claim: Worked, scope: Scope, words: Quantity) -> str:
     """The fault of a true formula under words that say the opposite."""
     match claim.tree:
-        case _ if NEGATION.search(words.lead) or any(map(_counts_down, claim.reads)):
+        case _ if any(map(_counts_down, claim.reads)):
             pass
         case Call("==", (Pick(), Call("max" | "min" as end, (Field(),)))):
             if {name for name, said in EXTREMES.items() if said.search(words.text)} - {end}:
@@ -146,6 +150,8 @@ def _change_in(tree: Node, scope: Scope, quantity: Quantity) -> int:
             return 0 if of_whole else _change_in(part, scope, quantity)
         case Call("-", (left, right)) if type(left) is type(right):
             order = _order(_names(left, scope), _names(right, scope), quantity)
+            if not order and MOVE.search(CLAUSE_END.split(quantity.lead)[-1]):
+                order = _order_of_queries(tree, scope)
         case Call(name) if name not in ("sum", "max", "min", "+"):
             return 0
         case _:
@@ -175,9 +181,32 @@ def _order(left: list[str], right: list[str], quantity: Quantity) -> int:
     return (ages[0] < ages[1]) - (ages[0] > ages[1])
 
 
+def _order_of_queries(difference: Node, scope: Scope) -> int:
+    """As `_order`, if the two sides come from one query with other days in it."""
+    evaluation = Evaluation(scope)
+    evaluation.value(difference)
+    tables = list(dict.fromkeys(read.table for read in evaluation.reads))
+    if len(tables) != 2 or len({DAY.sub("", table.query) for table in tables}) > 1:
+        return 0
+    if any(map(_counts_down, evaluation.reads)):
+        return 0
+    try:
+        signs = {(a > b) - (a < b) for a, b in zip(*map(_days_in, tables), strict=True)}
+    except ValueError:  # a parameter that is no day
+        return 0
+    return sum(signs)
+
+
+def _days_in(table: Table) -> Iterator[int]:
+    for written, name, offset in DAY.findall(table.query):
+        day = date.fromisoformat((written or table.parameters.get(name, ""))[:10])
+        yield day.toordinal() + int(offset.replace(" ", "") or 0)
+
+
 def _period(names: list[str]) -> str:
-    found = PERIOD.findall(" ".join(names))
-    return found[0] if len(found) == 1 else ""
+    """The one that holds any others, as the year 2026 holds a row's first and last days."""
+    found = sorted(PERIOD.findall(" ".join(names)), key=len)
+    return found[0] if found and all(each.startswith(found[0]) for each in found) else ""
 
 
 def _age(names: str) -> int:

@@ -156,6 +156,7 @@ def stored_table(result: Result, name: str, size: int, read: Any) -> Table:
     identity = name, str(result.execution_id), str(result.pk)
     title = result.query.get("title", "")
     table = Table(*identity, result.columns, size, read, not result.truncated, title, sql, typed)
+    table.parameters = result.query.get("parameters", {})
     if isinstance(read, store.ColumnReader):  # of all its rows, and not of a preview
         table.totals = cache(partial(total_rows.find, result, read.rows))
     return table

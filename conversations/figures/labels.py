@@ -24,7 +24,7 @@ MOST_DAYS = 800  # each needs a pattern
 COMPARES = columns.any_of(
     r"\b(?:than|vs|versus|from|against|compar\w+|beats?|ahead|behind|above|below|since|after|"
     r"before|until|end\w+|next|following|previous|prior|earlier|later|last|ago|yesterday|today)\b",
-    r"[比较于超从前后昨今去上次起至到→]",
+    r"[比较于超从前后昨今去上次起至到赢倍→]|不如|领先",
 )
 
 

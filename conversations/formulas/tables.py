@@ -43,6 +43,7 @@ class Table:
     title: str = ""
     query: str = ""
     typed: frozenset[Decimal] = frozenset()  # the model's own numbers, which a cell may only echo
+    parameters: dict[str, str] = field(default_factory=dict)  # of its query, such as today
     parts: dict[str, "Table"] = field(default_factory=dict)  # a reply's lists, by path
     places: list[int] = field(default_factory=list)  # of its rows, if it is a sample of a result
     totals: Callable[[], dict[int, Total]] = dict  # the rows that add up others

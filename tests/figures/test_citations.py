@@ -115,6 +115,30 @@ def test_a_row_may_be_named_earlier_by_a_heading_or_in_translation(answer):
     assert marked(turn) == []
 
 
+def test_the_days_in_two_queries_tell_which_is_the_later(answer):
+    turn = answer(
+        together(query(WEEK), query(WEEK_BEFORE)),
+        "Douyin rose [¥3,543](=r1.gmv[Douyin]-r2.gmv[Douyin]).\n"
+        "App fell [¥5,461](=r2.gmv[App]-r1.gmv[App]).\n"
+        "Tmall rose [¥6,461](=r2.gmv[Tmall]-r1.gmv[Tmall]).\n"
+        "WeChat fell [¥1,190.5](=r1.gmv[WeChat]-r2.gmv[WeChat]).",
+    )
+
+    assert marked(turn) == ["¥6,461", "¥1,190.5"]
+
+
+def test_a_year_is_later_whatever_days_its_row_holds(answer):
+    years = (
+        "SELECT iif(id = 1, '2025', '2026') AS year, iif(id = 1, '2025-12', '2026-12') AS until, "
+        "amount FROM sales"
+    )
+    change = "[¥12,010](=r1.amount[2025]-r1.amount[2026])"
+
+    turn = answer(query(years), f"Sales fell {change}.\nSales grew {change}.")
+
+    assert [figure["supported"] for figure in turn["figures"]] == [True, False]
+
+
 def test_a_loss_is_no_profit(answer):
     turn = answer(
         query(BOOKS),
