@@ -9,7 +9,9 @@ import pytest
 from tests.sql import servers
 from tests.sql.joining import Desk
 from tests.sql.shop import add_source
+from tools import revision
 from tools.connectors.sql.guard import cargo
+from tools.connectors.sql.models import Column, Numerals
 from tools.results.display import readable_rows
 
 LONG = 1234567890123456789
@@ -143,6 +145,16 @@ def test_a_number_finds_text_with_leading_zeros(desk):
     assert desk.rows(own) == [[731], [str(LONG)]]
     stripped = desk.bring(["n"], [(731,), (5,)])  # as Excel leaves 00731
     assert desk.rows(f"SELECT code FROM {stripped} JOIN {sales} ON code = n") == [["00731"]]
+
+
+def test_a_short_number_finds_a_code_whose_zeros_no_sample_showed(desk):
+    Column.objects.filter(name="code").update(padded=False, numerals=Numerals.EVEN)
+    revision.bump()
+    stripped = desk.bring(["n"], [(731,), (12345,)])
+
+    found = desk.rows(f"SELECT code FROM {stripped} JOIN {desk.tables['sales']} ON code = n")
+
+    assert found == [["00731"]]
 
 
 def test_a_difference_of_sets_is_refused_where_it_would_miss_rows(desk, place, trade_url):

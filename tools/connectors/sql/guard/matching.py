@@ -6,7 +6,7 @@ up through CTEs, because SQLite and MySQL can index that and could not index an 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
@@ -25,7 +25,7 @@ from tools.connectors.sql.guard.scopes import Field, Key, quoted
 from tools.connectors.sql.guard.syntax import function_name, refusal
 from tools.connectors.sql.guard.times.kinds import wrap
 from tools.connectors.sql.guard.types import NUMBERS, TEXT, UNKNOWN, Types
-from tools.connectors.sql.models import Private
+from tools.connectors.sql.models import Numerals, Private
 from tools.connectors.sql.rights import SOURCE
 from tools.results.cells import as_number
 
@@ -88,6 +88,12 @@ class Matcher:
         """Whether it may write a number otherwise than by its digits alone."""
         fields = map(self.bound.stored, text)
         return not all(field and field.column and not field.column.padded for field in fields)
+
+    def _lost_zeros(self, numbers: Iterable[Decimal], text: Side) -> bool:
+        """Of several lengths, beside codes of one: so some start with zeros that no sample had."""
+        fields = map(self.bound.stored, text)
+        are_codes = all(f and f.column and f.column.numerals == Numerals.EVEN for f in fields)
+        return are_codes and len({number.adjusted() for number in numbers}) > 1
 
     def _check_sets(self, operation: exp.Expr) -> None:
         """They compare whole rows, where no key can stand in for a column."""
@@ -194,7 +200,8 @@ class Matcher:
         fields = self._plain(number)
         if fields and all(map(_input_of, fields)) and not any(n % 1 for n in self._numbers(fields)):
             is_exact = all(abs(n) < EXACT_IN_SQLITE for n in self._numbers(fields))
-            if is_exact and self._is_padded(text) and self._plain(text):
+            is_padded = self._is_padded(text) or self._lost_zeros(self._numbers(fields), text)
+            if is_exact and is_padded and self._plain(text):
                 return self._rekey(text, keys.as_number(self.dialect))
             return self._rekey(number, self._collated_as(text, keys.DIGITS))
         raise refusal(
