@@ -11,6 +11,7 @@ ENGLISH = [
 PHONES = [f"138000001{n:02}" for n in range(12)]
 SPACED = [f"138 0000 01{n:02}" for n in range(12)]
 IDS = [f"SF{1000234 + 7 * n}" for n in range(12)]
+LONGER_NAMES = ["马建国", *NAMES, "马建华"]
 PAIRS = list(zip(NAMES, PHONES, strict=True))
 
 
@@ -64,9 +65,11 @@ def test_a_list_is_lifted_whole_and_the_words_around_it_stay(mail, written, rows
         ("发券：{} 每人一张", "\n".join(map(" ".join, PAIRS)), PAIRS),
         ("Refund {}, 20 each", ", ".join(IDS[:-1]) + f" and {IDS[-1]}", one_column(IDS)),
         ("{}", "、".join([*IDS, "73", IDS[0]]), one_column([*IDS, "73", IDS[0]])),
-        ("给马建国、{}、马建华发券", "、".join(NAMES * 2), one_column(NAMES * 2)),
+        ("给{}发券", "、".join(NAMES), one_column(NAMES)),
+        ("帮我查一下{}的订单", "，".join(LONGER_NAMES), one_column(LONGER_NAMES)),
+        ("{}、孙丽都买了什么", "、".join(NAMES), one_column(NAMES)),  # 孙丽都 may be a name
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_list_that_shares_a_line_with_the_question_takes_none_of_its_words(
     question, written, rows

@@ -34,6 +34,11 @@ NAME = rf"(?:[{words.HAN}]{{2,4}}+|[A-Z][^\W\d_]++(?:[ '-][A-Z][^\W\d_]++){{1,2}
 NEXT_ITEM = rf"""['"]?[ ,，;；、\t\n]++['"]?(?:{ITEM.pattern})"""
 RUN_OF_IDS = re.compile(rf"(?<![\w#@.+-])(?:{ITEM.pattern})(?:{NEXT_ITEM}){{{FEWEST - 1},}}", re.A)
 RUN_OF_NAMES = re.compile(rf"(?<!\w){NAME}(?:(?:[,，;；、] ?| ){NAME}){{{FEWEST - 1},}}(?!\w)")
+LEADS_IN = re.compile(r"(?:[给把查看为向帮是有跟对]|一下|客户|会员|用户|通知|联系)\Z")
+LAST_LINK = re.compile(r"[,，;；、] ?")
+FOLLOWS = re.compile(
+    r"[的都这各每是在买退补送打]|发[券优短消货一个放送邮红 \d]|有[几多哪没什]|最近|一共|分别"
+)
 ITEM_AFTER = re.compile(
     rf"[ ,，;；、]*(?:(?:and|or|和|与|以?及|还有) *)?({ITEM.pattern}|\d++)(?![\w@])", re.ASCII
 )
@@ -305,4 +310,25 @@ def _runs(text: str) -> Iterator[Found]:
             if not words.looks_like_a_name(names[end][0]):
                 del names[end]
         if _mostly([name[0] for name in names], words.looks_like_a_name):
-            yield Found(names[0].start(), names[-1].end(), [[name[0]] for name in names])
+            spans = [name.span() for name in names]
+            spans = [*_name_before(text, spans[0][0]), *spans, *_name_after(text, spans[-1][1])]
+            yield Found(spans[0][0], spans[-1][1], [[text[start:end]] for start, end in spans])
+
+
+def _name_before(text: str, start: int) -> list[tuple[int, int]]:
+    """The 张伟 of 给张伟、…, if the words can be parted in one way only."""
+    end = len(text[:start].removesuffix(" ")) - 1
+    spans = [(at, end) for at in (end - 2, end - 3) if LEADS_IN.search(text[max(0, at - 2) : at])]
+    return _if_one_name(text, spans) if end > 2 and COMMAS.match(text, end) else []
+
+
+def _name_after(text: str, end: int) -> list[tuple[int, int]]:
+    """The 孙丽 of …、孙丽发券."""
+    start = link.end() if (link := LAST_LINK.match(text, end)) else len(text)
+    spans = [(start, at) for at in (start + 2, start + 3) if FOLLOWS.match(text, at)]
+    return _if_one_name(text, spans) if link else []
+
+
+def _if_one_name(text: str, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    names = [(start, end) for start, end in spans if words.looks_like_a_name(text[start:end])]
+    return names if len(names) == 1 else []
