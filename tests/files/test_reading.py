@@ -198,6 +198,14 @@ def test_the_header_and_the_records_are_told_apart(text, headings, count):
     assert (found, len(rows)) == (headings, count)
 
 
+def test_a_row_that_only_mentions_a_total_is_doubted_if_it_adds_up():
+    quarters = "month,n\nJan,10\nFeb,20\nTotal Q1,30\nApr,5\nMay,6\nTotal Q2,11"
+    customers = "shop,city,n\nTotal Wine,A,10\nBP,B,20\nEni,C,5\nGrand Total,All,35"
+
+    assert read(quarters)[2]["maybe_totals"]["rows"] == [4, 7]
+    assert {kind: note["rows"] for kind, note in read(customers)[2].items()} == {"totals": [5]}
+
+
 def stock_sheet(dress):
     file = io.BytesIO()
     with xlsxwriter.Workbook(file) as book:

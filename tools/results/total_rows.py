@@ -125,7 +125,7 @@ class _Search:
     def _is_blank(self, row: Row) -> bool:
         return bool(self.labels) and all(row[at] in (None, "") for at in self.labels)
 
-    def _amounts(self, row: Row) -> list[Decimal | None]:
+    def _amounts(self, row: Sequence[Any]) -> list[Decimal | None]:
         return [cells.as_number(row[at]) for at in self.amounts]
 
     def _prove(self, candidates: dict[int, Candidate]) -> dict[int, adding_up.Proof]:

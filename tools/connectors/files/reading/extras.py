@@ -109,13 +109,17 @@ def _totals(lines: list[Line], body: Body) -> tuple[list[Line], list[Line]]:
     ends = (at for at in reversed(range(len(lines))) if body.fits(lines[at][1]))
     last = next(ends, len(lines) - 1)
     bare = {last: ()} if always and lines[last][1][always[0]] is None else {}  # under its column
-    candidates = {}
+    candidates, named_so = {}, set()
     for at, named in sorted((bare | labelled).items()):
         row = lines[at][1]
-        if is_sparse(row) or any(says_total(row[place]) for place in named):  # not Total Wine
-            candidates[at] = Candidate(row, (*named, *(c for c in labels if not shape(row[c]))))
+        candidates[at] = Candidate(row, (*named, *(c for c in labels if not shape(row[c]))))
+        if not (is_sparse(row) or says_total(candidates[at].label)):
+            named_so.add(at)  # Total Wine, or Total Q1
     amounts_of = partial(_amounts, _summed(lines, body))
     proofs = prove((row for _, row in lines), candidates, labels, amounts_of)
+    if named_so - proofs.keys():  # records, which the real totals add up too
+        candidates = {at: c for at, c in candidates.items() if at in proofs or at not in named_so}
+        proofs = prove((row for _, row in lines), candidates, labels, amounts_of)
     totals, doubtful = [], []
     for at, each in candidates.items():
         row, is_plain = lines[at][1], PLAIN_LABEL.fullmatch(each.label)
@@ -125,9 +129,9 @@ def _totals(lines: list[Line], body: Body) -> tuple[list[Line], list[Line]]:
         else:
             is_half_empty = is_sparse(row) and 2 * filled(row) <= body.width + 1
             stands_out = is_half_empty and says_total(each.label)
-        if stands_out or (at in proofs and not proofs[at].may_be_chance):
+        if stands_out or (at in proofs and not (proofs[at].may_be_chance or at in named_so)):
             totals.append(lines[at])
-        elif is_plain:
+        elif is_plain or at in proofs:
             doubtful.append(lines[at])
     return totals, doubtful
 
