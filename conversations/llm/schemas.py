@@ -11,13 +11,9 @@ from conversations.llm.values import Json, ToolSpec
 ONLY_FOR = {"items": "array"} | dict.fromkeys(("properties", "required"), "object")
 
 
+@lru_cache(maxsize=512)
 def offered(tool: ToolSpec) -> Json:
-    return tool._asdict() | {"parameters": _plain_parameters(tool.parameters)}
-
-
-@lru_cache(maxsize=1024)
-def _plain_parameters(schema: str) -> Json:
-    return _with_plain_parts(json.loads(schema))
+    return tool._asdict() | {"parameters": _with_plain_parts(json.loads(tool.parameters))}
 
 
 def _with_plain_parts(schema: Mapping[str, Any]) -> Json:
