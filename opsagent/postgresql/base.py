@@ -56,7 +56,8 @@ class BindingCursor(psycopg.RawCursor):
     def close(self) -> None:
         """Its connection keeps it, but should not keep its values and rows."""
         self._reset()
-        self._tx.set_pgresult(None, set_loaders=False)
+        if hasattr(self, "_tx"):  # not if its first statement failed before it was sent
+            self._tx.set_pgresult(None, set_loaders=False)
 
 
 @lru_cache(maxsize=1024)
