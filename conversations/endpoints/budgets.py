@@ -30,7 +30,7 @@ TOKENS = F("input_tokens") + F("output_tokens")
 # again, which spares a busy account the sum of its whole day for each question.
 PLENTY_TOKENS, PLENTY_SECONDS = 1_000_000, 30
 
-_plenty: dict[int, tuple[revision.Tokens | None, float]] = {}  # by user: under which, until when
+_plenty: dict[int, tuple[object, float]] = {}  # by user: on what terms, and until when
 
 
 class Limit(NamedTuple):
@@ -82,19 +82,19 @@ def check(user: User, tokens: revision.Tokens | None = None, used_today: int | N
     """`tokens` and `used_today` are for a caller that has read them already."""
     for limit in limits_of(user, tokens):
         is_daily = _is_own_daily_tokens(limit)
-        if is_daily and tokens and had_plenty(user) == tokens:
+        if is_daily and tokens and had_plenty(user) == (tokens, limit.most):
             continue
         used = used_today if is_daily and used_today is not None else limit.used(user)
         if used >= limit.most:
             raise Refusal("rate_limited", _refusal(limit, user), 429)
         if is_daily and limit.most - used >= PLENTY_TOKENS:
-            _plenty[user.pk] = tokens, time.monotonic() + PLENTY_SECONDS
+            _plenty[user.pk] = (tokens, limit.most), time.monotonic() + PLENTY_SECONDS
 
 
-def had_plenty(user: User) -> revision.Tokens | None:
-    """The revision under which they have just been found far from their tokens a day, if any."""
-    tokens, until = _plenty.get(user.pk, (None, 0))
-    return tokens if time.monotonic() < until else None
+def had_plenty(user: User) -> object:
+    """The terms on which they have just been found far from their tokens a day, if any."""
+    terms, until = _plenty.get(user.pk, (None, 0))
+    return terms if time.monotonic() < until else None
 
 
 def renewal(user: User) -> datetime | None:
