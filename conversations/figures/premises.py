@@ -1,5 +1,6 @@
 """Numbers that state nothing about the data, as only the session can tell."""
 
+import re
 from datetime import date
 from decimal import Decimal
 
@@ -12,6 +13,8 @@ from conversations.formulas import columns, tables
 def is_premise(quantity: Quantity, shown: Shown) -> bool:
     if _is_of_the_calendar(quantity, shown.evidence.scope.now.date()):
         return True
+    if len(_shown_ids(quantity, shown)) > 1:  # one alone could be a count that equals an id
+        return True
     return _is_a_limit(quantity, shown) or labels.is_part_of(quantity, shown.names)
 
 
@@ -21,6 +24,8 @@ def is_aside(quantity: Quantity, shown: Shown, in_formulas: set[Decimal]) -> boo
     is_label = quantity.heading and "|" not in quantity.lead.lstrip(" |") and quantity.value < 100
     is_top = quantity.value <= 50 and wording.TOP_BEFORE.search(quantity.before)
     if (is_article or is_label or is_top) and not quantity.is_measure:
+        return True
+    if _shown_ids(quantity, shown):
         return True
     is_limit = quantity.bound or quantity.in_range
     forms = as_written_in_formulas(quantity) - {0, 1, 100}
@@ -39,6 +44,21 @@ def _is_a_cell(quantity: Quantity, shown: Shown) -> bool:
     cells = (table.cells(at) for table in shown.tables for at in range(len(table.columns)))
     number = Decimal(quantity.text) if quantity.text.isdecimal() else tables.exact(quantity.value)
     return any(number in each for each in cells)
+
+
+def _shown_ids(quantity: Quantity, shown: Shown) -> set[str]:
+    """The list in which it stands, as in 客户 38、413, if one column of ids holds them all."""
+    before = quantity.text.isdecimal() and wording.IDS_BEFORE.search(quantity.lead)
+    if not before or not (after := wording.IDS_AFTER.match(quantity.trail)):
+        return set()
+    listed = set(re.findall(r"\d+", f"{before[1]}{quantity.text}{after[1]}"))
+    id_columns = (
+        table.cells(at)
+        for table in shown.tables
+        for at, column in enumerate(table.columns)
+        if columns.IDENTIFIER.search(column.name) and not columns.RANK.search(column.name)
+    )
+    return listed if any(listed <= {*map(str, cells)} for cells in id_columns) else set()
 
 
 def _is_prose(quantity: Quantity, shown: Shown) -> bool:

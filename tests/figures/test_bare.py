@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from conversations import figures
 from conversations.models import Turn
-from tests.figures.support import BRAZIL, CHANNELS, STOCK, TOTAL, WEEK, marked, query
+from tests.figures.support import BRAZIL, CHANNELS, PARCELS, STOCK, TOTAL, WEEK, marked, query
 from tests.support.chat import Chat
 from tests.support.model import calls, says, together
 from tools.models import Execution
@@ -40,6 +40,9 @@ from tools.results.store import store_result
         (WEEK, "We shipped 2019 parcels.", ["2019"]),
         (WEEK, "```\nGMV: 151,000\n```", ["151,000"]),
         (WEEK, "```sql\nSELECT 151000 / 17\n```", []),
+        (PARCELS, "包裹 501、503 和 507 还没到。Parcels 502, 504, and 505 are stuck.", []),
+        (PARCELS, "包裹 501、903 还没到。新增包裹 502、504 件。", ["501", "903", "502", "504"]),
+        (CHANNELS, "订单 180、320。", ["180", "320"]),
         ("SELECT 1280000 AS gmv", "GMV is 128万.", ["128万"]),
         ("SELECT sum(amount) * 0 + 1280000 FROM sales", "GMV is 1.28M.", ["1.28M"]),
         ("SELECT 'GMV 1280000' AS x, orders FROM sales", "GMV 1280000", ["1280000"]),
@@ -55,6 +58,13 @@ def test_figures_are_held_to_the_result(answer, sql, text, wrong):
     assert marked(turn) == wrong
     assert turn["answer"].replace(" [unverified]", "") == text
     assert all(f"{figure} [unverified]" in turn["answer"] for figure in wrong)
+
+
+@pytest.mark.parametrize(("named", "wrong"), [("503", []), ("903", ["903"])])
+def test_an_answer_that_cites_may_call_one_record_by_a_short_id(answer, named, wrong):
+    turn = answer(query(PARCELS), f"共 [26](=count(r1)) 个，包裹 {named} 还没到。")
+
+    assert marked(turn) == wrong
 
 
 def test_a_traced_figure_points_at_its_cell(answer):
