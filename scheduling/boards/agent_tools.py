@@ -19,7 +19,7 @@ from scheduling.boards import (
 from scheduling.boards.models import Block, Board
 from tools import Card, Context, Effect, Readers, ToolError, registry
 from tools.common.users import User
-from tools.models import Execution, Status
+from tools.models import OPEN, Execution, Status
 from tools.registry import Tool, built_in
 from tools.results import charts, names
 from tools.results.access import producers
@@ -110,9 +110,12 @@ def _untitled(context: Context, item: Item) -> Block:
     if not item.chart:
         return pinning.of_result(context.user, result_id)
     drawn = Execution.objects.filter(
-        thread=thread, tool="draw_chart", status=Status.SUCCEEDED, arguments__result_id=result_id
-    )
-    as_shown = drawn.order_by("created_at").values_list("arguments", flat=True).last() or {}
+        thread=thread,
+        tool="draw_chart",
+        status__in=[Status.SUCCEEDED, *OPEN],  # one from the same reply may still be running
+        arguments__result_id=result_id,
+    ).order_by("created_at", "position")
+    as_shown = drawn.values_list("arguments", flat=True).last() or {}
     return pinning.of_result(
         context.user, result_id, charts.spec_of(as_shown | {"kind": item.chart})
     )

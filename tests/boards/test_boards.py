@@ -2,6 +2,7 @@ import io
 import json
 from datetime import timedelta
 from functools import partial
+from threading import Event
 
 import openpyxl
 import pytest
@@ -23,7 +24,7 @@ from tests.support.chat import call_tool, stored_result
 from tests.support.model import calls, says, together
 from tools.executor import decisions, recovery, runner
 from tools.models import Execution
-from tools.results import keeping
+from tools.results import drawing, keeping
 from tools.results.models import Result
 from tools.results.names import Names
 
@@ -173,6 +174,26 @@ def test_a_figure_of_an_answer_is_pinned_as_it_was_written(boards, shop, chat, m
     assert table["figure"] is None
     assert Block.objects.get(kind="table").title == "Sales"
     boards.send("post", f"boards/{board}/blocks/", 404, turn_id=turn["id"], figure=3)
+
+
+def test_a_chart_pinned_in_the_reply_that_draws_it_keeps_its_columns(
+    boards, chat, model, monkeypatch
+):
+    pinned, formats_for, pin = Event(), drawing.formats_for, actions.pin
+    monkeypatch.setattr(actions, "pin", lambda *args: (pin(*args), pinned.set())[0])
+    monkeypatch.setattr(drawing, "formats_for", lambda plan: pinned.wait(30) and formats_for(plan))
+    model.script(
+        calls("run_sql", sql=BY_CHANNEL),
+        together(
+            calls("draw_chart", result_id="r1", kind="bar", y=["sales"], names=["Sold"]),
+            calls("pin_to_board", items=[{"of": "r1", "chart": "bar"}]),
+        ),
+        says("Done."),
+    )
+
+    chat.send()
+
+    assert Block.objects.get().look == {"kind": "bar", "y": ["sales"], "names": ["Sold"]}
 
 
 def test_the_model_pins_no_invented_number_and_removes_nothing_unasked(boards, chat, model):
