@@ -58,7 +58,11 @@ def test_the_receipt_and_a_retry_of_the_failed_rows_only(user, batch, receiver, 
     receiver.reply = lambda _: (200, {})
     call_tool(user, "for_each_row", approve=True, **batch)
     assert orders(receiver) == ["A", "B", "B", "C"]
-    assert call_tool(user, "for_each_row", **batch).error["code"] == "nothing_to_do"
+    user.timezone = "Asia/Kolkata"
+    user.save()
+    refusal = call_tool(user, "for_each_row", **batch).error
+    assert refusal["code"] == "nothing_to_do"
+    assert "+05:30. Pass repeat" in refusal["detail"]
 
     again = call_tool(user, "for_each_row", approve=True, repeat=True, **batch)
     assert dict(again.card["details"])["Already done, and will be done again"] == "2"

@@ -4,11 +4,13 @@ import time
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from decimal import Decimal
 from typing import Any, cast
 from uuid import UUID
 
 from django.db.models import Q
+from django.utils import timezone
 from django.utils.functional import lazy
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
@@ -231,7 +233,8 @@ def _nothing_to_do(plan: Plan, left_out: Counter[str]) -> ToolError:
     if refusals := dict.fromkeys(each["detail"] for each in plan.omitted if each["detail"]):
         detail += f" {' '.join(list(refusals)[:NAMED_ROWS])}"
     if times := [each["already_done"]["at"] for each in plan.omitted if "already_done" in each]:
-        detail += f" The latest was done at {max(times)}."
+        latest = timezone.localtime(datetime.fromisoformat(max(times)))
+        detail += f" The latest was done at {latest.isoformat(timespec='minutes')}."
         detail += " Pass repeat=true only if the user wants done rows done a second time."
     if left_out["unknown"]:
         detail += f" {receipts.UNKNOWN_ROWS}"
