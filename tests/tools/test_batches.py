@@ -58,6 +58,10 @@ def test_the_receipt_and_a_retry_of_the_failed_rows_only(user, batch, receiver, 
     receiver.reply = lambda _: (200, {})
     call_tool(user, "for_each_row", approve=True, **batch)
     assert orders(receiver) == ["A", "B", "B", "C"]
+    first.refresh_from_db()
+    recounted = json.loads(first.output)
+    assert (recounted["succeeded"], recounted["succeeded_only_on_retry"]) == (2, 1)
+    assert "succeeded_only_on_retry" not in receipt
     user.timezone = "Asia/Kolkata"
     user.save()
     refusal = call_tool(user, "for_each_row", **batch).error

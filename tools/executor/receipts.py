@@ -45,6 +45,9 @@ def progress(batch: Execution) -> BatchProgress:
 def receipt(batch: Execution, counts: BatchProgress) -> dict[str, Any]:
     frozen = batch.card["frozen"]
     told = {name: count for name, count in counts.items() if name != "kind"}
+    # The retry's own receipt counts them too, and the two must not be added up.
+    if retried := batch.rows.filter(retried_by__status=Status.SUCCEEDED).count():
+        told["succeeded_only_on_retry"] = retried
     told |= {"left_out": frozen["left_out"], "approved": dict(batch.card["details"])}
     rows = rows_of(batch).filter(outcome__in=[Status.FAILED, Status.UNKNOWN])
     told["first_rows"] = [
