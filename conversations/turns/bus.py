@@ -31,7 +31,7 @@ class Bus:
         self.listeners: list[Callable[[str, Event], None]] = []  # called on the bus's loop
         self.outbox: asyncio.Queue[tuple[str, Event] | None] = asyncio.Queue(MAX_UNSENT)
         self.relays = False
-        self.has_company_until = 0.0
+        self.has_company_until = self.heard_events_at = 0.0
         self.tasks: set[asyncio.Task[None]] = set()
 
     def start(self) -> None:
@@ -58,6 +58,10 @@ class Bus:
             listener(session, event)
 
     # The channel layer
+
+    def is_quiet(self) -> bool:
+        """No other process has lately told of anything, though it could have."""
+        return self.relays and time.monotonic() > self.heard_events_at + GREETING_SECONDS
 
     def _is_alone(self) -> bool:
         return self.serving and time.monotonic() > self.has_company_until
@@ -96,6 +100,7 @@ class Bus:
             if message["origin"] == self.name:
                 continue
             for session, event in message["events"]:
+                self.heard_events_at = time.monotonic()
                 self._deliver(session, event)
             if message["serving"]:
                 self.has_company_until = time.monotonic() + 3 * GREETING_SECONDS

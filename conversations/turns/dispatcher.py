@@ -40,7 +40,7 @@ CatchUp = Callable[[list[Change]], Awaitable[None]]  # with those made elsewhere
 
 DRIVE = Job("conversations.tasks.drive", queue="turns")
 
-POLL_SECONDS = 0.25
+POLL_SECONDS, QUIET_POLL = 0.25, timedelta(seconds=1)
 # A change is stamped before it commits, and perhaps by another machine's clock.
 POLL_OVERLAP = timedelta(seconds=5)
 
@@ -106,8 +106,10 @@ class Dispatcher:
         since, handled = timezone.now(), dict[UUID, datetime]()
         while True:
             await asyncio.sleep(POLL_SECONDS)
+            started = timezone.now()
+            if bus.is_quiet() and since < started < since + QUIET_POLL:
+                continue
             try:
-                started = timezone.now()
                 elsewhere = await self._changed_elsewhere(since - POLL_OVERLAP)
                 news = [each for each in elsewhere if handled.get(each.turn) != each.changed_at]
                 for change in news:
