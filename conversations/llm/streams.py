@@ -5,6 +5,8 @@ goes through aiohttp, which parses in C, and whose pool stays cheap with hundred
 """
 
 import asyncio
+import time
+from collections import deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import cache, lru_cache
@@ -27,12 +29,15 @@ GATHER_SECONDS = 0.08
 # In a crowd, each waits longer, so that the process still makes only so many reads a second.
 READS_A_SECOND = 250
 LONGEST_GATHER_SECONDS = 1
+# While so many streams open within so short a time, those that have no text yet come first.
+RUSH, RUSH_SECONDS = 10, 0.3
 FULL_READ = 2**16  # bytes; more is surely waiting
 LONGEST_HEADER = 2**16
 DECODED = b"content-encoding"  # aiohttp has undone it
 
 _sessions: dict[asyncio.AbstractEventLoop, "aiohttp.ClientSession"] = {}
 _open: set["aiohttp.ClientResponse"] = set()
+_opened_at: deque[float] = deque(maxlen=RUSH)
 
 
 @asynccontextmanager
@@ -55,6 +60,7 @@ async def post(
             proxy=_proxy_for(address),
         ) as response:
             _open.add(response)
+            _opened_at.append(time.monotonic())
             try:
                 yield httpx2.Response(
                     response.status,
@@ -78,11 +84,16 @@ async def _gathered(
         transport = response.connection and response.connection.transport
         if transport and is_writing() and len(data) < FULL_READ:
             transport.pause_reading()
-            seconds = max(GATHER_SECONDS, len(_open) / READS_A_SECOND)
             try:
-                await asyncio.sleep(min(seconds, LONGEST_GATHER_SECONDS))
+                await asyncio.sleep(_gather_seconds())
             finally:
                 transport.resume_reading()
+
+
+def _gather_seconds() -> float:
+    if len(_open) >= RUSH and time.monotonic() - _opened_at[0] < RUSH_SECONDS:
+        return LONGEST_GATHER_SECONDS
+    return min(max(GATHER_SECONDS, len(_open) / READS_A_SECOND), LONGEST_GATHER_SECONDS)
 
 
 def _session() -> "aiohttp.ClientSession":

@@ -5,8 +5,10 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from contextvars import copy_context
 from typing import Any, ParamSpec, TypeVar
+from weakref import WeakKeyDictionary
 
 from django.conf import settings
 from django.db import close_old_connections, connection
@@ -20,6 +22,11 @@ _database_threads = ThreadPoolExecutor(settings.DATABASE_THREADS, "database")
 # Tools wait on other systems, so they must not hold up the threads above, nor one another. It is
 # each user's limits that bound them; a thread is made only when none is idle.
 tool_threads = ThreadPoolExecutor(4096, "tool")
+
+# A burst of short work goes in a few at a time, as many threads would only fight for the
+# interpreter. What takes longer is surely waiting, and gives up its place.
+PLACES, PLACE_SECONDS = 2, 0.1
+_places: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = WeakKeyDictionary()
 
 TIDY_SECONDS = 300
 _this_thread = threading.local()
@@ -61,7 +68,13 @@ async def in_tool_thread(work: Callable[[], T]) -> T:
         finally:
             connection.close()
 
-    return await _run_whole(tool_threads, run)
+    loop = asyncio.get_running_loop()
+    places = _places.setdefault(loop, asyncio.Semaphore(PLACES))
+    await places.acquire()
+    with ExitStack() as place:
+        place.callback(places.release)
+        place.callback(loop.call_later(PLACE_SECONDS, place.close).cancel)
+        return await _run_whole(tool_threads, run)
 
 
 async def _run_whole(threads: ThreadPoolExecutor, work: Callable[[], T]) -> T:
