@@ -14,7 +14,7 @@ from pydantic import Field, WithJsonSchema
 
 from scheduling import actions, presenting, proposals, wording
 from scheduling.boards.actions import check_not_lent
-from scheduling.models import Heartbeat, Run, Schedule
+from scheduling.models import Handover, Heartbeat, Run, Schedule
 from scheduling.proposals import Alert, Id, Proposal
 from tools import Card, Context, Effect, ToolError, registry
 from tools.common.users import User
@@ -106,7 +106,7 @@ def list_schedules(context: Context, id: Id | None = None) -> Arguments:
         mine = actions.owned_by(context.user)[:MAX_LISTED]
         has_room = len(mine) <= MAX_LISTED_BY_DAY
         listed = [_overview(each) | (_by_day(each, 8) if has_room else {}) for each in mine]
-        return _beat_warning() | {"schedules": listed}
+        return _beat_warning() | {"schedules": listed} | _handed_over(context.user)
     schedule = actions.own(context.user, id)
     runs = [_run(run, 300) for run in schedule.own_runs.select_related("delivery")[:LISTED_RUNS]]
     task = schedule.call or {"prompt": schedule.prompt}
@@ -245,6 +245,18 @@ def _overview(schedule: Schedule) -> Arguments:
         "last_run": last and _run(last, 120),
     }
     return {key: value for key, value in facts.items() if value}
+
+
+def _handed_over(user: User) -> Arguments:
+    """These have left the user's list, with a board's schedules."""
+    given = Handover.objects.filter(giver=user, state=Handover.State.ACCEPTED)
+    away = given.exclude(schedule__user=user).exclude(board__user=user)[:MAX_LISTED_BY_DAY]
+    listed = [
+        {"name": each.name, "to": each.receiver_name}
+        | ({"comes_back": f"{timezone.localtime(each.until):%Y-%m-%d %H:%M}"} if each.lent else {})
+        for each in away
+    ]
+    return {"handed_over": listed} if listed else {}
 
 
 def _by_day(schedule: Schedule, days: int) -> Arguments:

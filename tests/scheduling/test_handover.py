@@ -177,6 +177,8 @@ def test_what_is_lent_until_a_date_comes_back_as_it_was(user, li, shop, post, lo
     lenders, borrowers = (login(each).get("/schedules/").text for each in (user, li))
     assert "is with li until 2027-03-08" in lenders and "no schedules yet" not in lenders
     assert "goes back to mei on 2027-03-08" in borrowers and "Delete “Daily”" not in borrowers
+    away = '"to":"li","comes_back":"2027-03-08 00:00"'
+    assert away in call_tool(user, "list_schedules").output
     for path in (f"/api/schedules/{report.pk}/", f"/api/boards/{other.pk}/"):
         assert login(li).delete(path).json()["code"] == "on_loan"
 
