@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
@@ -24,6 +24,7 @@ class Context:
         self.proofread = proofread
         self.execution = execution
         self.user = user
+        self.beside: Sequence[Execution] = ()  # for a card: the earlier calls of the same reply
         self.cancelled = threading.Event()
         self.resolved: dict[str, str] = {}  # real value → placeholder, to mask any echo of it
         self.inputs: dict[str, str] = {}  # by name, the ids of the results that its steps made

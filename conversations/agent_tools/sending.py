@@ -46,6 +46,8 @@ def _sending_card(
     chosen = [name for name in [result_id, *(also or [])] if name]
     if not (text.strip() or chosen or turn) or len(chosen) > MAX_RESULTS:
         raise ToolError("invalid_arguments", f"Give text, up to {MAX_RESULTS} results, or both.")
+    if chosen and any(call.tool == showing.DRAWER and call.is_open for call in context.beside):
+        raise ToolError("not_found", "Nothing was sent, as its chart was not drawn yet. Send now.")
     shown = showing.with_charts((names.result_id_of(thread, name) for name in chosen), thread)
     details = [(label, part) for label, part in [(_("Title"), title), (_("Text"), text)] if part]
     details += [pair for part in _parts(context, shown, turn) for pair in _in_words(part)]

@@ -18,7 +18,7 @@ from scheduling.boards.models import Board
 from tests.scheduling.chat_services import HANDED_OUT, ChatServices
 from tests.scheduling.support import create, morning_board, notices, webhook, work
 from tests.support.chat import call_tool, stored_result
-from tests.support.model import calls, says
+from tests.support.model import calls, says, together
 from tools.connectors.sql.models import Table
 from tools.delivery.letter import Letter
 from tools.delivery.models import Target
@@ -157,6 +157,21 @@ def test_a_failed_block_is_named_and_the_run_is_incomplete(report, group_chat, f
 
     Table.objects.get(name="orders").delete()
     assert (fire(report).status, len(group_chat.received)) == ("failed", 1)
+
+
+def test_a_message_does_not_go_ahead_of_the_chart_drawn_beside_it(shop, receiver, chat, model):
+    call_command("add_target", "运营群", webhook(receiver), "--group", "ops")
+    sending = calls("send_to_target", target="运营群", result_id="r1")
+    model.script(
+        calls("run_sql", sql="SELECT day, amount FROM orders"),
+        together(calls("draw_chart", result_id="r1", kind="bar", title="Trend"), sending),
+        sending,
+    )
+
+    *_, early, later = chat.send("Send the group a chart")["executions"]
+
+    assert early["status"] == "failed"
+    assert "Trend" in str(later["card"]["details"])
 
 
 @pytest.mark.slow

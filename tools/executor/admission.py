@@ -178,6 +178,7 @@ def _admit(
         execution.effect = known.effect
     tool = caller.toolbox.get(execution.tool, caller.profile, execution.arguments)
     context = Context(execution, caller.toolbox.user, caller.proofread)
+    context.beside = siblings
     _settle_wording(context, tool, siblings)
     subject = check_arguments(context, tool)
     execution.in_worker &= not waiting.waits(execution)  # a worker would start at once
