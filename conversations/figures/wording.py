@@ -151,7 +151,7 @@ IDS_BEFORE = any_of(
     r"(?:\b(?:order|customer|user|product|refund|parcel|coupon|ticket)s?|[客用]户|[订工]单|商品|包裹)"
     rf"[ *]*((?:\d+{_AND})*)\Z"
 )
-IDS_AFTER = any_of(rf"((?:{_AND}\d+)*+){_END}")
+IDS_AFTER = any_of(rf"((?>(?:{_AND}\d+)*)){_END}")
 DURATION = any_of(r"[ *]*(?:(?:day|hour|minute)s?\b|天|小时|分钟)")
 TOP_BEFORE = any_of(r"(?:\b(?:top|bottom)|(?<![目之此提当以最随])[前后])[ *]*\Z")
 NEXT_WORDS = any_of(r"(?: [a-z]+){1,2}| ?[一-鿿]{1,4}")
