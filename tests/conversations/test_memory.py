@@ -52,7 +52,8 @@ def test_a_long_session_stays_within_its_budget_at_a_constant_cost(chat, model, 
         if number % 4 == 0:
             summaries.summarise(chat.turn.pk)
 
-    assert cost[500] == cost[30]
+    # The least of several, as a question in a new minute is one more text to store.
+    assert min(cost[n] for n in range(489, 501)) == min(cost[n] for n in range(29, 41))
     assert max(llm.estimate_tokens(to_json(request)) for request in model.requests) < 6000
     assert Session.objects.get().summarised_through > 490
 
