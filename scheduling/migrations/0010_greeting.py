@@ -13,6 +13,6 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name='schedule',
             name='greeting',
-            field=models.TextField(blank=True, db_default='', help_text='Fixed text that opens each message.', verbose_name='greeting'),
+            field=models.TextField(blank=True, db_default='', default='', help_text='Fixed text that opens each message.', verbose_name='greeting'),
         ),
     ]
