@@ -37,13 +37,13 @@ class Audit(Interceptor):
     def after(self, context: Context, tool: Tool, output: Output | None) -> Output | None:
         execution = context.execution
         elapsed = timezone.now() - (execution.started_at or execution.created_at)
-        values = vault.blanked([*execution.arguments.values()], context.user.pk)
+        declared = tool.parameters.get("properties", ())
         log.info(
             "tool finished",
             tool=tool.name,
             user=execution.username,
             execution_id=execution.pk,
-            arguments=to_json(dict(zip(execution.arguments, values, strict=True))),
+            arguments=to_json(vault.blanked(execution.arguments, context.user.pk, declared)),
             outcome="succeeded" if output else execution.status,
             attempts=execution.attempts,
             duration_ms=round(elapsed.total_seconds() * 1000),

@@ -210,11 +210,16 @@ def is_whole(text: str) -> bool:
     return bool(found) and (found[0].start, found[-1].end) == (0, len(text))
 
 
-def replace_within(value: Any, stand_in: StandIn, user_id: int | None = None) -> Any:
-    """A JSON value with `stand_in` in place of each known value, in its keys and numbers too."""
+def replace_within(
+    value: Any, stand_in: StandIn, user_id: int | None = None, ours: Iterable[str] = ()
+) -> Any:
+    """A JSON value with `stand_in` in place of each known value, in its keys and numbers too.
+
+    `ours` are texts that need no look-up, such as the names of a tool's parameters.
+    """
     texts: set[str] = set()
     map_leaves(value, lambda leaf: texts.add(_as_text(leaf)))
-    if not (found := find(texts, user_id)):
+    if not (found := find(texts.difference(ours), user_id)):
         return value
 
     def shown(leaf: Any) -> Any:

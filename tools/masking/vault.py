@@ -109,11 +109,11 @@ def learn(user_id: int, placeholders: dict[str, str]) -> None:
     known.learn(f"{known.USER}{user_id}", "", values)
 
 
-def blanked(value: Any, user_id: int | None = None) -> Any:
+def blanked(value: Any, user_id: int | None = None, ours: Iterable[str] = ()) -> Any:
     """For logs and deliveries, where nothing needs to get the values back."""
     value = patterns.replace_within(value, patterns.blank)
     return known.replace_within(
-        value, lambda kind, real, _origin: patterns.blank(kind, real), user_id
+        value, lambda kind, real, _origin: patterns.blank(kind, real), user_id, ours
     )
 
 
