@@ -1,7 +1,9 @@
 """A chat, and the search of a user's chats."""
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import Self
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
@@ -14,7 +16,7 @@ from tools.common.users import User
 from tools.masking import vault
 from tools.models import person
 
-REVEALED_ANSWERS = 2_000  # by one search; each costs the decryption of its private values
+REVEALED_TOGETHER = 500  # answers
 
 
 class Sessions(models.QuerySet["Session"]):
@@ -22,12 +24,20 @@ class Sessions(models.QuerySet["Session"]):
         """In what the user reads, which may be a name where an answer stores a placeholder."""
         said = Q(question__icontains=words) | Q(answer__icontains=words)
         turns = Turn.objects.filter(said, session=OuterRef("pk"))
-        masked = Turn.objects.filter(user=user, answer__regex=vault.LABEL.pattern)
-        latest = masked.order_by("-created_at").values_list("session", "answer")[:REVEALED_ANSWERS]
-        rows, wanted = list(latest), words.casefold()
-        shown = vault.reveal([answer for _session, answer in rows], owner_id=user.pk, viewer=user)
-        named = {row[0] for row, text in zip(rows, shown, strict=True) if wanted in text.casefold()}
+        wanted = words.casefold()
+        named = {chat for chat, answer in _revealed_answers(user) if wanted in answer.casefold()}
         return self.filter(Q(title__icontains=words) | Exists(turns) | Q(pk__in=named))
+
+
+def _revealed_answers(user: User) -> Iterator[tuple[UUID, str]]:
+    """All that hold a placeholder, each with its chat. The values are encrypted, so no query can
+    look through them."""
+    masked = Turn.objects.filter(user=user, answer__regex=vault.LABEL.pattern)
+    rows = masked.values_list("session", "answer").iterator()
+    while batch := list(islice(rows, REVEALED_TOGETHER)):
+        chats, answers = zip(*batch, strict=True)
+        shown = vault.reveal(list(answers), owner_id=user.pk, viewer=user)
+        yield from zip(chats, shown, strict=True)
 
 
 class Session(Shareable):

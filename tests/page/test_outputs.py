@@ -10,7 +10,7 @@ from django.contrib.auth.models import Group
 from django.utils import timezone
 from openpyxl import load_workbook
 
-from conversations.models import Turn
+from conversations.models import Session, Turn
 from tests.support.chat import stored_result
 from tests.support.model import calls, says, together
 from tools.connectors.sql.models import SavedQuery
@@ -117,12 +117,21 @@ def test_a_small_result_is_whole_and_a_large_ones_pages_agree(user, login):
     assert "11–20 of 61 rows" in page and page.count(">1,000.00<") == 10
 
 
-def test_search_finds_what_an_answer_shows_only_while_it_may_be_seen(chat, model, shop, login):
+def test_search_finds_what_any_answer_shows_only_while_it_may_be_seen(
+    chat, model, shop, login, monkeypatch
+):
+    def others():  # on both sides of it, whichever way the database reads
+        session = Session.objects.create(user=chat.user, listed=False)
+        session.turns.create(user=chat.user, number=1, status="completed", answer="[NAME_x]")
+
+    monkeypatch.setattr("conversations.models.sessions.REVEALED_TOGETHER", 1)
+    others()
     model.script(
         calls("run_sql", sql="SELECT phone FROM orders WHERE sku = '00007'"),
         lambda request: says(f"Call {request.result['rows'][0][0]} today."),
     )
     chat.send("Whom?")
+    others()
     client = login(chat.user)
 
     def found(words):
