@@ -1,8 +1,10 @@
 """Lets a new chat draw on the user's earlier ones, scheduled runs included."""
 
+import re
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from conversations import assistants
@@ -12,8 +14,9 @@ from conversations.models import Origin, Turn
 from conversations.sharing.history import behind
 from conversations.sharing.lending import closed_chats
 from tools import Context, Effect
-from tools.common.ranking import best_matches
+from tools.common.ranking import best_matches, terms
 from tools.common.values import shorten, to_json
+from tools.masking import vault
 from tools.models import Execution
 from tools.reach import WHOLE
 from tools.registry import built_in
@@ -21,7 +24,10 @@ from tools.results import provenance
 from tools.results.models import Lineage
 from tools.traits import Placeholders, Readers
 
-SEARCHED_TURNS = 500
+# A search ranks the latest turns, and for each of its terms the latest that hold it, however old.
+LATEST_TURNS, TURNS_FOR_A_TERM = 500, 100
+MAX_TERMS = 30
+OPENING_LENGTH = 500
 FOUND_TURNS = 6
 SHOWN_CALLS = 2
 
@@ -45,14 +51,11 @@ def search_history(context: Context, search: str = "", day: date | None = None) 
     if day:
         start = datetime.combine(day, time.min, zone)
         turns = turns.filter(created_at__gte=start, created_at__lt=start + timedelta(days=1))
-    latest = list(turns.defer("thinking").order_by("-created_at")[:SEARCHED_TURNS])
-    # "No, make it 30" says nothing of coupons, but its approval card does.
-    said = {turn.pk: f"{turn.question[:500]} {turn.answer[:500]}" for turn in latest}
-    actions = Execution.objects.filter(scope__in=said, batch=None).exclude(effect=Effect.READ)
-    for scope, name, summary in actions.values_list("scope", "governed_by", "card__summary"):
-        said[scope] += f" {name} {summary}"
-    texts = [(turn, said[turn.pk]) for turn in latest]
-    matches = best_matches(search, texts, FOUND_TURNS + 1)
+    turns = turns.defer("thinking").order_by("-created_at")
+    latest = list(turns[:LATEST_TURNS])
+    # An answer stores a name's placeholder, and a question the name as it was typed.
+    words = f"{search} {vault.reveal(search, owner_id=context.user.pk)}"
+    matches = best_matches(words, _candidates(context, turns, latest, words), FOUND_TURNS + 1)
     found = history.load((matches or latest)[:FOUND_TURNS], context.user.timezone, chat_profile())
     # The first note is so that a search which found nothing does not count as unrecorded.
     provenance.note(Lineage(kind=provenance.GROUPS, terms={"groups": []}))
@@ -63,6 +66,31 @@ def search_history(context: Context, search: str = "", day: date | None = None) 
     if len(matches or latest) > FOUND_TURNS:
         report["more"] = "There are more turns than these. Other words or a day may find them."
     return report
+
+
+def _candidates(
+    context: Context, turns: QuerySet[Turn], latest: list[Turn], words: str
+) -> list[tuple[Turn, str]]:
+    """Each with the text to rank it by, the latest first."""
+    if not (wanted := sorted(terms(words), key=len, reverse=True)[:MAX_TERMS]):
+        return []
+    # "No, make it 30" says nothing of coupons, but its approval card does.
+    actions = Execution.objects.filter(user=context.user, batch=None).exclude(effect=Effect.READ)
+    found = set(latest)
+    for term in wanted if len(latest) == LATEST_TURNS else ():
+        cards = actions.filter(Q(governed_by__icontains=term) | Q(card__summary__icontains=term))
+        holds = Q(question__icontains=term) | Q(answer__icontains=term)
+        found.update(turns.filter(holds | Q(pk__in=cards.values("scope")))[:TURNS_FOR_A_TERM])
+    nearby = re.compile(rf"\w{{0,20}}(?:{'|'.join(wanted)})\w{{0,20}}", re.IGNORECASE)
+
+    def gist(text: str) -> str:
+        return " ".join([text[:OPENING_LENGTH], *nearby.findall(text, OPENING_LENGTH)])
+
+    said = {turn.pk: f"{gist(turn.question)} {gist(turn.answer)}" for turn in found}
+    of_them = actions.filter(scope__in=said).values_list("scope", "governed_by", "card__summary")
+    for scope, name, summary in of_them:
+        said[scope] += f" {name} {summary}"
+    return [(t, said[t.pk]) for t in sorted(found, key=lambda t: t.created_at, reverse=True)]
 
 
 def _describe(past: history.PastTurn) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from conversations.models import Session
 from tests.support.chat import Chat, call_tool
 from tests.support.model import calls, fails, says, together
 from tools.common.values import to_json
+from tools.masking import vault
 
 
 @pytest.fixture(autouse=True)
@@ -184,6 +185,24 @@ def test_a_new_chat_can_search_the_users_own_earlier_turns(chat, model, user, ma
     assert "库存检查已完成" in found
     assert not any(text in found for text in ("Sunny", "别人", "13812345678"))
     assert "Sunny" not in call_tool(user, "search_history", day="2020-01-01").output
+
+
+def test_a_search_finds_old_turns_late_words_and_typed_values(
+    chat, model, user, receiver, monkeypatch
+):
+    model.script(says("Fine. " * 100 + "Order more kettles."), says("Noted"))
+    model.script(calls("refund", url=receiver.url, order="优惠券"), says("好了"), says("Sunny"))
+    chat.send("Stock?")
+    chat.send("Note 13812345678")
+    chat.send("不对，改一下")
+    chat.approve()
+    chat.send("Weather?")
+    monkeypatch.setattr("conversations.agent_tools.recall.LATEST_TURNS", 1)
+    label = vault.mask(user, "13812345678", vault.OWN_WORDS)
+
+    for words, answer in [("kettle", "Fine."), (label, "Noted"), ("券", "好了")]:
+        found = call_tool(user, "search_history", search=words).output
+        assert answer in found and "Sunny" not in found, words
 
 
 def test_a_search_says_what_it_does_not_list(chat, model, user, monkeypatch):
