@@ -8,7 +8,7 @@ from tests.support.chat import call_tool
 from tests.support.model import calls, says
 from tools.connectors.remote.references import find_references
 from tools.connectors.web_search import agent_tools as search
-from tools.masking import vault
+from tools.masking import known, vault
 from tools.models import ToolPolicy
 from tools.toolbox import known_tools
 
@@ -140,6 +140,19 @@ def test_references_in_other_servers_forms(result):
 )
 def test_only_web_pages_are_references(url):
     assert find_references([{"url": url, "title": "A"}]) == []
+
+
+def test_a_servers_references_keep_no_value_that_a_column_holds(add_mcp, host, user):
+    known.learn("column", "source:shop", [known.Value("NAME", "Ottoline Marsh")])
+    pages = [
+        {"url": "https://crm.example/7", "title": "Ottoline Marsh: refund"},
+        {"url": "https://crm.example/find?phone=13800138000", "title": "Calls"},
+    ]
+    add_mcp(host(servers.plain(["find"], lambda *_: json.dumps(pages))).url, "--read-only")
+
+    assert call_tool(user, "shop_find").references == [
+        {"url": "https://crm.example/7", "title": "[NAME]: refund", "content": ""}
+    ]
 
 
 def test_references_keep_no_private_value():

@@ -7,12 +7,13 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from tools.connectors.remote.schemas import brief
-from tools.masking.patterns import SECRET, redact
+from tools.masking.patterns import redact
 from tools.shapes import Reference
 
 MAX_REFERENCES = 20
 MAX_CANDIDATES = 500
 MAX_URL_LENGTH = 2_000
+BLANKED = re.compile(r"\[[A-Z]+\]")  # an address without its key or private value leads nowhere
 URL_KEYS = ("url", "link", "uri", "href", "source_url", "source")
 TITLE_KEYS = ("title", "name")
 CONTENT_KEYS = ("content", "snippet", "description", "summary", "text", "raw_content")
@@ -79,7 +80,7 @@ def _links(text: str) -> Iterator[dict[str, str]]:
 
 
 def _is_web_page(url: object) -> bool:
-    if not isinstance(url, str) or len(url) > MAX_URL_LENGTH or f"[{SECRET}]" in url:
+    if not isinstance(url, str) or len(url) > MAX_URL_LENGTH or BLANKED.search(url):
         return False
     try:
         parts = urlsplit(url)
