@@ -52,7 +52,7 @@ def hold_all(since: Comparison, *, in_doubt: bool) -> Counter[str]:
 
 def tell_admins(since: Comparison, made_at: datetime) -> None:
     """Of what may have come back unheld. Whoever restores may be no admin, or be a script."""
-    if since.changed(*CONFIGURATION) or since.now is None:
+    if since.may_miss_withdrawals:
         known_until = made_at
     elif since.recorded_at:
         known_until = since.recorded_at

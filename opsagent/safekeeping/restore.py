@@ -5,7 +5,7 @@ that the database holds nothing but part of a backup, so the next restore may cl
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -48,7 +48,10 @@ class Restored(NamedTuple):
     since: successor.Comparison
 
 
-def restore(path: Path, *, hold: bool = False) -> Restored:
+def restore(
+    path: Path, wants_hold: Callable[[successor.Comparison], bool] = lambda _since: False
+) -> Restored:
+    """`wants_hold` says, once rights have been compared, whether to hold all that is in doubt."""
     gate.pass_unchecked()
     archive.verify(path)
     if not (its_key := archive.key_of(path, [settings.SECRET_KEY, *key_files.old_keys()])):
@@ -78,7 +81,7 @@ def restore(path: Path, *, hold: bool = False) -> Restored:
     since = successor.compare(manifest.get("made_from"), made_at)
     call_command("migrate", run_syncdb=True, verbosity=0)
     ended = leftovers.end_all(made_at)
-    held = holding.hold_all(since, in_doubt=hold)
+    held = holding.hold_all(since, in_doubt=(hold := wants_hold(since)))
     if not hold:
         holding.tell_admins(since, made_at)
     if own_key != its_key:

@@ -47,6 +47,11 @@ class Comparison(NamedTuple):
     def changed(self, *subject: Any) -> bool:
         return self.now is not None and not self.stands(*subject)
 
+    @property
+    def may_miss_withdrawals(self) -> bool:
+        """Of any time since the backup. Groups' rights are not compared one by one."""
+        return self.now is None or self.changed(*CONFIGURATION)
+
 
 NO_COMPARISON = Comparison({}, None)
 

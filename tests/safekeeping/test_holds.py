@@ -1,5 +1,6 @@
 """A restore keeps back what was withdrawn after the backup."""
 
+import os
 import sqlite3
 from contextlib import closing
 
@@ -16,6 +17,7 @@ from opsagent import tasks
 from opsagent.accounts.authentication import user_with_token
 from opsagent.accounts.models import Hold, Token, User
 from opsagent.accounts.sessions import BACKEND
+from opsagent.management.commands import restore
 from opsagent.safekeeping import holding, successor
 from scheduling import actions as schedules
 from tests.scheduling.support import create, notices
@@ -162,6 +164,22 @@ def test_admins_are_told_unless_all_was_compared(office):
 
     [told] = notices(root)
     assert "may work again" in told
+
+
+def test_a_terminal_is_asked_when_rights_may_return_unheld(office, monkeypatch, capsys):
+    lost, wants_hold = successor.NO_COMPARISON, restore.Command().wants_hold
+    same = successor.compare(successor.own_address(), timezone.now())
+    assert not wants_hold(None, lost) and wants_hold(True, same)  # a script
+    keyboard, terminal = os.openpty()
+    with open(keyboard, "w") as keys, open(terminal) as stdin:
+        monkeypatch.setattr("sys.stdin", stdin)
+        print("\nn\ny", file=keys, flush=True)
+        assert not (wants_hold(None, same) or wants_hold(False, lost) or capsys.readouterr().err)
+
+        reconfigured = same._replace(now={})
+        answers = [wants_hold(None, since) for since in (lost, lost, reconfigured)]
+
+    assert answers == [True, False, True] and capsys.readouterr().err.count("[Y/n]") == 3
 
 
 def test_a_database_that_is_gone_or_anothers_confirms_nothing(office, tmp_path):

@@ -1,4 +1,7 @@
+import sys
+from argparse import BooleanOptionalAction
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +10,7 @@ from django.utils import timezone
 
 from opsagent.safekeeping.backup import row_count
 from opsagent.safekeeping.restore import restore
-from opsagent.safekeeping.successor import CONFIGURATION
+from opsagent.safekeeping.successor import CONFIGURATION, Comparison
 
 UNCOMPARED = (
     "The database that the backup was made from does not answer. Before you start the processes, "
@@ -18,6 +21,10 @@ RECORDED = (
     "their record of {:%Y-%m-%d %H:%M %Z}. Withdraw again what was withdrawn after that."
 )
 RECONFIGURED = "The configuration was changed after the backup. Make those changes again."
+QUESTION = (
+    "Rights that were withdrawn after the backup may work again, and nothing here tells which.\n"
+    "Hold the accounts and schedules until an admin gives them back? [Y/n] "
+)
 WAY_ON = """\
   opsagent give_back --account NAME   lets an admin in, to go through "Holds after a restore"
   opsagent give_back --all            gives back all that is not known to have changed"""
@@ -31,13 +38,15 @@ class Command(BaseCommand):
         parser.add_argument("file")
         parser.add_argument(
             "--hold",
-            action="store_true",
-            help="keep back every right that may have been withdrawn after the backup",
+            action=BooleanOptionalAction,
+            help="keep back every right that may have been withdrawn after the backup; "
+            "without either, a terminal is asked when that is in doubt",
         )
 
-    def handle(self, *args: Any, file: str, hold: bool, **options: Any) -> None:
+    def handle(self, *args: Any, file: str, hold: bool | None, **options: Any) -> None:
+        wants_hold = partial(self.wants_hold, hold)
         try:
-            manifest, ended, held, since = restore(Path(file).expanduser(), hold=hold)
+            manifest, ended, held, since = restore(Path(file).expanduser(), wants_hold)
         except OSError as error:
             raise CommandError(f"{error.filename or file}: {error.strerror}.") from None
         made_at = timezone.localtime(datetime.fromisoformat(manifest["made_at"]))
@@ -58,3 +67,11 @@ class Command(BaseCommand):
         if held:
             counts = ", ".join(f"{kind}s: {count:,}" for kind, count in held.items())
             self.stdout.write(f"These are held, and do not work for now: {counts}.\n{WAY_ON}")
+
+    def wants_hold(self, told: bool | None, since: Comparison) -> bool:
+        """A script is not asked, and gets an installation that works: admins are told instead."""
+        if told is not None or not (since.may_miss_withdrawals and sys.stdin.isatty()):
+            return bool(told)
+        self.stderr.write(QUESTION, str, ending="")
+        self.stderr.flush()
+        return sys.stdin.readline().strip().lower() not in ("n", "no")
