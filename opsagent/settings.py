@@ -82,6 +82,8 @@ OIDC_CLIENT_SECRET = env.str("OPSAGENT_OIDC_CLIENT_SECRET", "")
 OIDC_GROUPS_CLAIM = env.str("OPSAGENT_OIDC_GROUPS_CLAIM", "") or "groups"
 OIDC_SCOPES = env.str("OPSAGENT_OIDC_SCOPES", "").replace(",", " ").split()
 OIDC_SESSION_HOURS = env.float("OPSAGENT_OIDC_SESSION_HOURS", 12)
+if not OIDC_SESSION_HOURS:  # unlike other limits, or every sign-in would end as it began
+    raise SystemExit("OPSAGENT_OIDC_SESSION_HOURS must be above 0.")
 OIDC_TOKEN_DAYS = env.float("OPSAGENT_OIDC_TOKEN_DAYS", 14)
 PASSWORDS = env.bool("OPSAGENT_PASSWORDS", True)
 ADMINS_NEED_AUTHENTICATOR = env.bool("OPSAGENT_ADMINS_NEED_AUTHENTICATOR", False)
