@@ -23,8 +23,17 @@ admin.site.unregister([beat.PeriodicTask, beat.CrontabSchedule, beat.IntervalSch
 admin.site.unregister([beat.ClockedSchedule, beat.SolarSchedule])
 
 
+def _as_cron(rule: Any) -> str:
+    """The library's own adds a legend in English."""
+    days = f"{rule.day_of_month} {rule.month_of_year} {rule.day_of_week}"
+    return f"{rule.minute} {rule.hour} {days} ({rule.timezone})"
+
+
+beat.CrontabSchedule.__str__ = _as_cron
+
+
 class TaskForm(forms.ModelForm):
-    task = forms.ChoiceField(label=_("Task"), choices=[(START, START)])
+    task = forms.ChoiceField(label=_("Task"), choices=[(START, _("Start a schedule"))])
     args = forms.CharField(label=_("Argument"), help_text=_("The schedule's id, such as [12]."))
 
     def clean_args(self) -> str:

@@ -78,13 +78,16 @@ class ExecutionAdmin(AuditAdmin):
         self._settle(request, queryset, done=False)
 
     def _settle(self, request: Any, executions: QuerySet, *, done: bool) -> None:
+        counts = {"settled": 0, "known": 0}
         for execution in executions:
             try:
                 decisions.settle(request.user, execution, done=done)
-            except Refusal as refusal:
-                self.message_user(request, f"{execution}: {refusal.detail}", messages.ERROR)
-                return
-        self.message_user(request, _("Settled."))
+                counts["settled"] += 1
+            except Refusal:
+                counts["known"] += 1
+        said = _("Settled: %(settled)d. Left as they are, as their outcome is known: %(known)d.")
+        level = messages.WARNING if counts["known"] else messages.SUCCESS
+        self.message_user(request, said % counts, level)
 
 
 class ToolPolicyForm(forms.ModelForm):

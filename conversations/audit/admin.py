@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.audit.model_calls import request_as_sent
 from conversations.audit.timeline import timeline
+from conversations.endpoints.models import ENVIRONMENT, in_words
 from conversations.models import RATED_BAD, Message, ModelCall, Session, ShareEvent, Turn
 from tools.admin_audit import AuditAdmin, ToolFilter, code_block, screened, sees_masks
 from tools.masking import known, vault
@@ -62,9 +63,15 @@ KINDS = {"session": _("Chat"), "board": _("Board")}
 
 
 class KindFilter(admin.AllValuesFieldListFilter):
+    words = KINDS
+
     def choices(self, changelist: Any) -> Any:
         for choice in super().choices(changelist):
-            yield choice | {"display": KINDS.get(str(choice["display"]), choice["display"])}
+            yield choice | {"display": self.words.get(str(choice["display"]), choice["display"])}
+
+
+class EndpointFilter(KindFilter):
+    words = {ENVIRONMENT: _("Environment")}
 
 
 @admin.register(ShareEvent)
@@ -183,7 +190,10 @@ class ModelCallAdmin(TurnPartAdmin):
         *("input_tokens", "output_tokens", "duration_ms"),
     )
     list_select_related = ["user"]
-    list_filter = ["created_at", "purpose", "endpoint", "stood_in_for", "user"]
+    list_filter = [
+        *("created_at", "purpose"),
+        *(("endpoint", EndpointFilter), ("stood_in_for", EndpointFilter), "user"),
+    ]
     search_fields = ["model", "turn__session__username"]
     private_fields = ("error",)
     csv_fields = (
@@ -194,8 +204,8 @@ class ModelCallAdmin(TurnPartAdmin):
     fields = [
         "turn",
         *list_display,
-        "endpoint",
-        "stood_in_for",
+        "endpoint_name",
+        "meant_endpoint",
         "cost",
         "error",
         "sent",
@@ -206,6 +216,14 @@ class ModelCallAdmin(TurnPartAdmin):
         if call := super().get_object(request, object_id, from_field):
             call.request, call.reply = screened(request, [request_as_sent(call), call.reply])
         return call
+
+    @admin.display(description=_("endpoint"))
+    def endpoint_name(self, call: ModelCall) -> str:
+        return in_words(call.endpoint)
+
+    @admin.display(description=_("in place of"))
+    def meant_endpoint(self, call: ModelCall) -> str:
+        return in_words(call.stood_in_for)
 
     @admin.display(description=_("request"))
     def sent(self, call: ModelCall) -> str:

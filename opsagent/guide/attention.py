@@ -76,7 +76,7 @@ CONCERNS: dict[type[Model], Concern] = {
     User: Concern(
         _("Schedules' owners who may have left"),
         _may_have_left,
-        _("Their runs are held until they sign in. Hand those over, and deactivate who has left."),
+        _("Their runs stop if they stay away. Hand those over, and deactivate who has left."),
     ),
     Turn: Concern(_("Answers rated bad"), RATED_BAD, _("Read each one, then mark it as reviewed.")),
     Column: Concern(

@@ -170,12 +170,14 @@ def test_raw_traffic_grows_with_the_conversation_not_its_square(chat, model):
 def test_only_an_admin_settles_an_unknown_outcome(login, root, auditor, user, receiver):
     receiver.reply = lambda received: None
     execution = call_tool(user, "refund", approve=True, url=receiver.url, order="A-17")
-    settle = {"action": "settle_as_done", "_selected_action": execution.pk}
+    known = call_tool(user, "current_time")  # the list has it first, and it must not stop the rest
+    settle = {"action": "settle_as_done", "_selected_action": [known.pk, execution.pk]}
+    outcome = Execution.objects.filter(pk=execution.pk).values_list("status", "settled_by")
 
     login(auditor).post(url(Execution), settle)
-    assert Execution.objects.get().status == "unknown"
+    assert outcome.get() == ("unknown", "")
     login(root).post(url(Execution), settle)
-    assert Execution.objects.values_list("status", "settled_by").get() == ("succeeded", "root")
+    assert outcome.get() == ("succeeded", "root")
 
 
 def test_migrate_prepares_auditors_who_can_enter_admin(embedded_site):

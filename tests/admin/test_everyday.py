@@ -10,7 +10,7 @@ from django.contrib.admin.utils import flatten_fieldsets, label_for_field
 from django.contrib.auth.models import Group, Permission
 from django.core.exceptions import ValidationError
 from django.utils import translation
-from django_celery_beat.models import IntervalSchedule, PeriodicTask
+from django_celery_beat.models import CrontabSchedule, IntervalSchedule, PeriodicTask
 
 from conversations.models import Message, ModelCall, ShareEvent, Turn
 from opsagent.accounts.models import Token, User
@@ -187,10 +187,13 @@ def test_every_page_and_field_has_a_chinese_name(rf, root, login):
     assert '"Choose all %s": "\\u' in login(root).get("/admin/jsi18n/").text
     assert not english, "; ".join(english)
     ModelCall.objects.update(endpoint="Environment")
-    for model, page in [(Turn, "change"), (QuestionSet, "delete"), (ShareEvent, "changelist")]:
-        row = [model.objects.get().pk] if page != "changelist" else []
+    CrontabSchedule.objects.create(minute="0", hour="9")
+    pages = [(Turn, "change"), (QuestionSet, "delete"), (ShareEvent, "changelist")]
+    pages += [(ModelCall, "changelist"), (ModelCall, "change"), (PeriodicTask, "add")]
+    for model, page in pages:
+        row = [model.objects.first().pk] if page in ("change", "delete") else []
         text = login(root).get(address(model, page, *row)).text
-        assert not re.search(r">\s*(Attempt|session\b|Environment)", text), model
+        assert not re.search(r">\s*(Attempt|session\b|Environment|scheduling\.)|m/h", text), model
 
 
 def test_env_file_is_read_as_meant(tmp_path, monkeypatch):
