@@ -55,6 +55,10 @@ class Environment:
     def bool(self, name: Text, default: Switch) -> Switch:
         return self.read(name, default, lambda text: SWITCH[text.lower()], "1 or 0")
 
+    def one_of(self, name: Text, *choices: Text) -> Text:
+        known = {choice: choice for choice in choices}
+        return self.read(name, "", lambda text: known[text.lower()], " or ".join(choices))
+
     def list(self, name: Text, default: Any) -> Any:
         return self.read(name, default, re.compile(r"[^\s,，]+").findall, "a list")
 

@@ -28,7 +28,7 @@ MODEL_BASE_URL = env.url("OPENAI_BASE_URL", "https://api.openai.com/v1")
 MODEL_API_KEY = env.str("OPENAI_API_KEY", "")
 MODEL = env.str("OPSAGENT_MODEL", "")
 LIGHT_MODEL = env.str("OPSAGENT_LIGHT_MODEL", "") or MODEL
-MODEL_API = env.str("OPSAGENT_MODEL_API", "")
+MODEL_API = env.one_of("OPSAGENT_MODEL_API", "chat", "responses")
 MODEL_OPTIONS = env.json("OPSAGENT_MODEL_OPTIONS", {})
 MODEL_STALL_SECONDS = env.float("OPSAGENT_MODEL_STALL_SECONDS", 90)
 MODEL_DEADLINE_SECONDS = env.float("OPSAGENT_MODEL_DEADLINE_SECONDS", 600)
@@ -103,6 +103,8 @@ LOGGING = {"level": LOG_LEVEL}
 # `serve` turns the pool on, and Celery's processes make their own choices in celery.py.
 DATABASE_POOL = env.int("OPSAGENT_DATABASE_POOL", 20)
 DATABASE_THREADS = 4
+if DATABASE_POOL < DATABASE_THREADS + 2:  # those threads keep theirs, and requests would starve
+    raise SystemExit(f"OPSAGENT_DATABASE_POOL must be at least {DATABASE_THREADS + 2}.")
 DATABASES = {
     "default": environ.Env.db_url_config(
         env.str("DATABASE_URL", "") or f"sqlite:///{HOME}/db.sqlite3"

@@ -213,6 +213,7 @@ def test_env_file_is_read_as_meant(tmp_path, monkeypatch):
 
     wrong = [(env.int, "20k"), (env.int, "-1"), (env.float, "1,5"), (env.bool, "maybe")]
     wrong += [(env.time_zone, "Asia"), (env.json, "[1]"), (env.url, "ops.example.com")]
+    wrong += [(lambda name, _default: env.one_of(name, "chat", "responses"), "response")]
     for read, text in wrong:
         os.environ["OPSAGENT_X"] = text
         with pytest.raises(SystemExit, match="OPSAGENT_X must be"):
