@@ -242,7 +242,8 @@ def _totals_among(series: Series) -> set[int]:
             label = "null" if cell is None else f'"{cell}"'
             raise Unusable(
                 f"A row of {table.name} may be a total, which would count twice. Leave it out with "
-                f"[{name} != {label}]. If it is a record, add it as a second argument.",
+                f"[{name} != {label}]. If it is a record, add it as a second argument. "
+                "Ask the user if you cannot tell.",
                 "may_hold_totals",
             )
     return set(totals)

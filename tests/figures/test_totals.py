@@ -22,7 +22,7 @@ UNION = "SELECT * FROM t UNION ALL SELECT * FROM u"
         ("", [["Total", None, 51], *SHOPS], [0], []),
         ("", [*SHOPS[:2], ["East Total", None, 35], SHOPS[2], ["West Total", None, 7]], [2, 4], []),
         ("", [*SHOPS, ["West", "小计", 16], ["East", "小计", 35], ["合计", "", 51]], [4, 5, 6], []),
-        ("", [["a", None, 33.33], ["b", None, 33.33], ["All", None, 66.661]], [2], []),
+        ("", [["a", None, 33.33], ["b", None, 33.33], ["All", None, 66.661]], [], [2]),
         ("", [*SHOPS, ["Total", None, 50]], [], [4]),
         (ROLLUP, [[None, None, 51], ["East", None, 35], *SHOPS], [0, 1], []),
         (ROLLUP, [*SHOPS, [None, None, 30]], [], [4]),  # of distinct customers
@@ -31,7 +31,12 @@ UNION = "SELECT * FROM t UNION ALL SELECT * FROM u"
         (UNION, [*SHOPS, ["Company", "-", 51]], [], [4]),
         ("", [["Shell", None, 9], ["BP", None, 4], ["Total", None, 13], ["Eni", None, 1]], [], [2]),
         ("", [["Shell", None, 9], ["Total", None, 13], ["BP", None, 4]], [], [1]),
-        ("", [["Shell", None, 900.5], ["Total", None, 1301], ["BP", None, 400.5]], [1], []),
+        # Nothing but the sum sets these apart from records, however many digits agree.
+        ("", [["Total", None, 2598], ["Shell", None, 1299], ["BP", None, 1299]], [], [0]),
+        ("", [["Crest", None, 1], ["Aim", None, 2], ["Colgate Total", None, 3]], [], [2]),
+        (UNION, [["Shell", "a", 9], ["BP", "a", 4], ["Total", "a", 13]], [], [2]),
+        (f"{UNION} UNION SELECT 'Total', '-', 4201", [*LARGE, ["Total", "-", 4201]], [3], []),
+        ("", [["a", None, 33.33], ["b", None, 33.33], ["Grand Total", None, 66.661]], [2], []),
         # From a view, whose query is not known.
         ("", [*SHOPS, [None, None, 51]], [], [4]),
         (
@@ -63,7 +68,7 @@ def test_a_total_has_a_label_and_adds_up(user, sql, rows, sure, doubtful):
     }
 
 
-@pytest.mark.parametrize("label", ["Total", None])
+@pytest.mark.parametrize("label", ["Grand Total", None])
 def test_a_result_too_large_to_hold_counts_its_total_once(user, monkeypatch, label):
     monkeypatch.setattr(total_rows, "HELD_ROWS", 100)
     desk = Desk(user)

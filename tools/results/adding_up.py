@@ -102,7 +102,7 @@ def prove(
     groups, records = _group_sums(rows, candidates, shared, levels, amounts_of)
     proofs = {}
     for run, (at, each) in enumerate(candidates.items()):
-        own, is_a_word = amounts_of(each.row), _is_only_a_totals_word(each.label)
+        own, is_a_word = amounts_of(each.row), is_only_a_totals_word(each.label)
         for level in dict.fromkeys(((), shared[at])):
             least = 1 if level == shared[at] or is_a_word else TELLING
             by_run = groups.get(_key(each.row, level), {})
@@ -114,7 +114,7 @@ def prove(
     return proofs if any(proof.size >= min(2, records) for proof in proofs.values()) else {}
 
 
-def _is_only_a_totals_word(label: str) -> bool:
+def is_only_a_totals_word(label: str) -> bool:
     return bool(PLAIN_LABEL.fullmatch(label) and not MAY_BE_A_NAME.fullmatch(label))
 
 

@@ -1,7 +1,7 @@
 """The rows of a result that are totals of its other rows, which a sum would count twice.
 
-A row that has a total's label and adds up is one. One with less may be doubtful, and nobody guesses
-about that.
+A row that adds up is one if no record could look like it. One with less may be doubtful, and nobody
+guesses about that.
 """
 
 import re
@@ -63,6 +63,8 @@ class _Search:
         self.is_suspected = SUSPECTED in result.query
         self.suspects = {*result.query.get(SUSPECTED, ())}
         self.stand_ins = set(STAND_IN.findall(sql)) if self.rolls_up else set()
+        written = {text[1:-1] for text in QUOTED.findall(sql)} if self.stacks else ()
+        self.own_words = {*filter(says_total, written), *self.stand_ins}
         numeric = [at for at, column in enumerate(result.columns) if column.numeric]
         # Numbers that a query groups by, such as years, come first and are null in its totals.
         filled = (at for at in numeric if all(row[at] is not None for row in self.ends))
@@ -119,7 +121,7 @@ class _Search:
             return (*named, *self._blanks(row))
         return ()
 
-    def _blanks(self, row: Row) -> tuple[int, ...]:
+    def _blanks(self, row: Sequence[Any]) -> tuple[int, ...]:
         return tuple(at for at in self.labels if row[at] in (None, ""))
 
     def _is_blank(self, row: Row) -> bool:
@@ -138,15 +140,22 @@ class _Search:
 
     def _judged(self, candidates: dict[int, Candidate]) -> Iterator[tuple[int, Total]]:
         proofs = self._prove(candidates)
+        records = [row for row in self.ends if not self._marks(row)]
+        filled = set(self.labels).difference(*map(self._blanks, records))
         for at, each in candidates.items():
             if proof := proofs.get(at):
-                is_labelled = bool(each.label) and self.trusts_sums
-                is_sure = self.rolls_up or (
-                    is_labelled and (self.stacks or not proof.may_be_chance)
-                )
-                yield at, Total(each.cells, is_sure, proof.is_grand)
+                lacks_cells = not (filled.isdisjoint(self._blanks(each.row)) or proof.may_be_chance)
+                yield at, Total(each.cells, self._is_sure(each.label, lacks_cells), proof.is_grand)
             elif self._is_doubtful(at, each.label) or len(candidates) == MOST_CANDIDATES:
                 yield at, Total(each.cells, is_sure=False)
+
+    def _is_sure(self, label: str, lacks_cells: bool) -> bool:
+        """Of a row that adds up. So can the vendor Total or the product Colgate Total."""
+        if not label:
+            return self.rolls_up
+        is_written = any(word in label for word in self.own_words)
+        is_no_record = is_written or lacks_cells or adding_up.is_only_a_totals_word(label)
+        return is_no_record and (self.rolls_up or self.trusts_sums)
 
     def _is_doubtful(self, at: int, label: str) -> bool:
         """Means and distinct counts do not add up to their total, and nor do the top ten rows."""
