@@ -5,6 +5,7 @@ import re
 import zipfile
 from datetime import date, datetime
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 import xlsxwriter
@@ -230,6 +231,24 @@ def test_a_filtered_sheet_asks_which_rows_count(chat, user, login):
     assert question["text"].startswith("The sheet hides or filters out row 3.")
     assert [remark["text"] for remark in chosen["remarks"]] == ["Left out as hidden: row 3."]
     assert read(data, hidden_rows="skip")[1] == [[7, 10], [88, 40]]
+
+
+@pytest.mark.parametrize("name", ["stock.xls", "stock.xlsb"])  # written by xlwt and by SheetJS
+def test_binary_formats_tell_their_hidden_rows_and_zeros(name):
+    data = Path(__file__).with_name(name).read_bytes()
+
+    assert read(data)[2]["hidden_rows"]["rows"] == [3]
+    assert read(data, hidden_rows="skip")[1] == [["East", "00007", 10], ["West", "00088", 40]]
+
+
+def test_a_file_whose_hidden_rows_cannot_be_told_says_so():
+    data = Path(__file__).with_name("stock.xls").read_bytes()
+    data = data.replace(b"\0General", b"\1General")  # as UTF-16, too long for its record
+
+    _, rows, notes = read(data)
+
+    assert len(rows) == 3
+    assert "maybe_hidden" in notes
 
 
 def test_zeros_that_a_format_adds_are_kept():

@@ -10,7 +10,7 @@ from tools.connectors.files.reading import shapes
 from tools.connectors.files.reading.shapes import Choices, Note
 
 WARNINGS = {"rounded", "errors", "maybe_totals", "other_table", "swapped", "overlong", "hidden"}
-WARNINGS |= {"currencies", "emptied", "unit", "not_that_type", "uncalculated"}
+WARNINGS |= {"currencies", "emptied", "unit", "not_that_type", "uncalculated", "maybe_hidden"}
 
 
 class Option(TypedDict):
@@ -99,6 +99,10 @@ def _sentence(note: Note, column: str) -> str:
         "hidden": _("This sheet is hidden in the workbook."),
         "hidden_rows": _(
             "The sheet hides or filters out %(rows)s. Should they count? Until you choose, they do."
+        ),
+        "maybe_hidden": _(
+            "The file does not show whether it hides or filters out rows, so all are read. "
+            "To choose, save it as XLSX."
         ),
         "hidden_read": _("Read, though the sheet hides them: %(rows)s."),
         "hidden_skipped": _("Left out as hidden: %(rows)s."),

@@ -67,6 +67,7 @@ def _table(position: int, grid: Grid, choices: Choices) -> tuple[Table, list[lis
     top, bottom = (header[0][0], header[-1][0]) if header else (0, 0)
     titles = [line for line in grid.lines if line[0] < top]
     notes = [Note(kind="hidden")] if grid.hidden else []
+    notes += [Note(kind="maybe_hidden")] if grid.may_hide_rows else []
     notes += [Note(kind="uncalculated")] if grid.is_uncalculated else []
     notes += note_on_lines("titles", titles) + _unit_in(titles)
     names = headings.names(grid, header) or [""] * len(grid.lines[0][1])

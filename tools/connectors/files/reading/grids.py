@@ -13,7 +13,7 @@ from xml.parsers import expat
 
 from tools.common.encodings import USUAL, decoded
 from tools.common.errors import Problem
-from tools.connectors.files.reading import looks, numbers
+from tools.connectors.files.reading import binary, looks, numbers
 from tools.connectors.files.reading.shapes import (
     MAX_CELLS,
     MAX_COLUMNS,
@@ -81,8 +81,8 @@ def _sheets(data: bytes, only: int | None) -> Iterator[tuple[int, Grid]]:
             grid.hidden_rows = {
                 n for run in hidden_rows for n in run[: max(0, last + 1 - run.start)]
             }
-            if lines and data.startswith(ZIP):
-                looks.add_to(grid, zipfile.ZipFile(io.BytesIO(data)))
+            if lines:
+                _add_looks(grid, data)
             del lines
             yield position, grid
     except (calamine.CalamineError, zipfile.BadZipFile, NotImplementedError) as error:
@@ -90,6 +90,15 @@ def _sheets(data: bytes, only: int | None) -> Iterator[tuple[int, Grid]]:
             raise Problem("file_unpacks_too_large", "") from None
         is_locked = isinstance(error, calamine.PasswordError) or _looks_encrypted(data)
         raise Problem("file_locked" if is_locked else "file_broken", "") from None
+
+
+def _add_looks(grid: Grid, data: bytes) -> None:
+    if data.startswith(OLE):
+        binary.add_to_xls(grid, data)
+    elif binary.WORKBOOK in (parts := zipfile.ZipFile(io.BytesIO(data))).namelist():
+        binary.add_to_xlsb(grid, parts)
+    else:
+        looks.add_to(grid, parts)
 
 
 @lru_cache(maxsize=1)

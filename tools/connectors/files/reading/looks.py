@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 from xml.etree import ElementTree
 
-from tools.connectors.files.reading.shapes import Grid, letter_of, text_of
+from tools.connectors.files.reading.shapes import Grid, Row, letter_of, text_of
 
 BLOCK = 2**20
 _TAG = rb"<(?:\w+:)?"
@@ -33,13 +33,18 @@ def add_to(grid: Grid, parts: zipfile.ZipFile) -> None:
                 has_formulas, has_values = True, bool(SAVED_VALUE.search(block))
             for style, letter, number in padded.findall(block) if widths else ():
                 row, at = rows.get(int(number)), places.get(letter)
-                if row and at is not None and _is_short_number(row[at], widths[style]):
-                    row[at] = text_of(row[at]).zfill(widths[style])
+                if row and at is not None:
+                    pad(row, at, widths[style])
         grid.is_uncalculated = has_formulas and not has_values
 
 
-def _is_short_number(cell: object, width: int) -> bool:
-    return type(cell) in (int, float) and (text := text_of(cell)).isdigit() and len(text) < width
+def padded_width(format_code: str) -> int:
+    return len(format_code) if PADS.fullmatch(format_code) else 0
+
+
+def pad(row: Row, at: int, width: int) -> None:
+    if type(row[at]) in (int, float) and (text := text_of(row[at])).isdigit() and len(text) < width:
+        row[at] = text.zfill(width)
 
 
 def _elements(parts: zipfile.ZipFile, name: str, path: str) -> list[dict[str, str]]:
@@ -49,10 +54,12 @@ def _elements(parts: zipfile.ZipFile, name: str, path: str) -> list[dict[str, st
 
 def _part_of(sheet: str, parts: zipfile.ZipFile) -> str:
     ids = {s["name"]: s["id"] for s in _elements(parts, "xl/workbook.xml", "{*}sheets/{*}sheet")}
-    links = {
-        link["Id"]: link["Target"] for link in _elements(parts, "xl/_rels/workbook.xml.rels", "*")
-    }
-    return str(PurePosixPath("/xl", links[ids[sheet]]))[1:]
+    return linked(parts, "workbook.xml", ids[sheet])
+
+
+def linked(parts: zipfile.ZipFile, workbook: str, link: str) -> str:
+    links = {e["Id"]: e["Target"] for e in _elements(parts, f"xl/_rels/{workbook}.rels", "*")}
+    return str(PurePosixPath("/xl", links[link]))[1:]
 
 
 def _padding_styles(parts: zipfile.ZipFile) -> dict[bytes, int]:
@@ -60,9 +67,7 @@ def _padding_styles(parts: zipfile.ZipFile) -> dict[bytes, int]:
     if "xl/styles.xml" not in parts.namelist():
         return {}
     formats = _elements(parts, "xl/styles.xml", "{*}numFmts/{*}numFmt")
-    widths = {
-        f["numFmtId"]: len(f["formatCode"]) for f in formats if PADS.fullmatch(f["formatCode"])
-    }
+    widths = {f["numFmtId"]: width for f in formats if (width := padded_width(f["formatCode"]))}
     styles = _elements(parts, "xl/styles.xml", "{*}cellXfs/{*}xf") if widths else []
     used = ((b"%d" % at, style.get("numFmtId", "")) for at, style in enumerate(styles))
     return {style: widths[format_] for style, format_ in used if format_ in widths}

@@ -59,6 +59,7 @@ class Grid:
     hidden: bool = False
     is_delimited: bool = False
     hidden_rows: set[int] = field(default_factory=set)  # by hand, or by a filter
+    may_hide_rows: bool = False  # its cells could be read, but not which rows are hidden
     is_uncalculated: bool = False  # it has formulas, and none was saved with its value
 
 
