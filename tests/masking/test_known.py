@@ -10,7 +10,7 @@ from tests.sql.shop import add_source, error, grant, rows
 from tests.support.chat import call_tool
 from tests.support.model import calls, says
 from tools.connectors.sql import learning
-from tools.connectors.sql.models import Column
+from tools.connectors.sql.models import Column, Source
 from tools.connectors.sql.tasks import learn_latest_values, learn_new_values, refresh_sources
 from tools.masking import known, vault
 from tools.masking.known import Value
@@ -170,6 +170,7 @@ def test_a_new_customer_is_known_before_the_next_refresh(shop, django_assert_max
         learn_latest_values()
     servers.execute(shop.url, "INSERT INTO customers VALUES (3, 'Mark', 'Price', NULL)")
     assert vault.blanked("Ask Mark Price") == "Ask Mark Price"
+    Source.objects.update(error="Not all the masked values of some_view could be read.")
 
     learn_latest_values()
 

@@ -124,6 +124,8 @@ def test_a_private_value_is_replaced_whole_and_nothing_else_changes(kind, value)
             "> Dear Mr. [NAME]:\r\nKind regards, [NAME]",
         ),
         ("尊敬的马建国先生：\n张伟，您好", "尊敬的[NAME]先生：\n[NAME]，您好"),
+        ("收货人：马建国 已付款\n联系人:李娜女士", "收货人：[NAME] 已付款\n联系人:[NAME]女士"),
+        ("Ticket 7\nCustomer name: Ingrid Holm, Oslo", "Ticket 7\nCustomer name: [NAME], Oslo"),
         ("My password is hunter2 ok", "My password is [SECRET] ok"),
         ('400: {"address": "1 Elm St", "n": 5}', '400: {"address": "[ADDRESS]", "n": 5}'),
         ("{'password': 'open sesame'}", "{'password': '[SECRET]'}"),
@@ -156,6 +158,7 @@ def test_context_tells_where_a_value_is(text, expected):
         "http://localhost:8000/a?b=c https://example.com:8443",
         "[PHONE_abcdefghij] [SECRET]",
         "Dear Customer,\nHi Team,\nHi Acme Support,\nHello Kitty, pink\nHi Vis Jacket",
+        "Recipient: Finance Team\nName: Ann Chair\n收件人：财务部\n联系人：待定\n姓名：必填",
         "Best, Sellers\nThanks, Please check\n尊敬的客户：\n商家您好\n各位同事，你好\n王总您好",
     ],
 )

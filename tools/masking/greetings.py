@@ -1,4 +1,7 @@
-"""Whom a letter greets and who signs it. Their place tells them, so no column has to hold them."""
+"""Whom a letter greets, who signs it, and whom a form's line names.
+
+Their place tells them, so no column has to hold them.
+"""
 
 import re
 
@@ -16,20 +19,26 @@ FORMS = re.compile(
     r"|(?:Thanks|Thank you|Many thanks|Cheers|Sincerely|Best|(?:\w{4} )?[Rr]egards)"
     rf"(?:, |[,!]?\s{{0,4}}\n[> ]{{0,8}})({NAME})(?=\.? ?\r?\n)"
     rf"|(?:尊敬的|亲爱的)({CHINESE_NAME}){CHINESE_TITLE}(?=[,!:\r\n]|[您你]好)"
-    rf"|({CHINESE_NAME}){CHINESE_TITLE}[,: ]{{0,2}}[您你]好)"
+    rf"|({CHINESE_NAME}){CHINESE_TITLE}[,: ]{{0,2}}[您你]好"
+    r"|(?:(?:Customer|Contact|Recipient|Full|First|Last) [Nn]ame|Recipient|Consignee|Attn"
+    r"|(?:客户|顾客|会员|员工)?姓名|(?:收件|收货|寄件|签收|联系)人(?:姓名)?) ?: {0,4}"
+    rf"(?P<filled_in>{NAME}\b|[{words.HAN}]{{2,4}}?(?={CHINESE_TITLE}(?![{words.HAN}]))))"
 )
 NOBODY = {"Kitty", "Opsagent"}
 
 
-def find(text: str) -> Spans:
+def find(text: str, *, in_forms: bool = True) -> Spans:
     for match in FORMS.finditer(f"\n{text}\n"):
+        if match["filled_in"] and not in_forms:
+            continue
         start, end = match.span(match.lastindex or 0)
         if match["title"] or _is_somebody(text[start - 1 : end - 1]):
             yield start - 1, end - 1, "NAME"
 
 
 def names_in(text: str) -> set[str]:
-    return {text[start:end] for start, end, _kind in find(fold(text))}
+    """Those that it greets or is signed by."""
+    return {text[start:end] for start, end, _kind in find(fold(text), in_forms=False)}
 
 
 def _is_somebody(name: str) -> bool:

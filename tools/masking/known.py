@@ -172,8 +172,7 @@ def _hasher() -> Callable[[Sequence[str]], int]:
 
 def find(texts: Collection[str], user_id: int | None = None) -> dict[str, list[Found]]:
     """For each text that holds known values, where they stand. At most two queries."""
-    digest = _hasher()
-    read = {text: _Reading(text, digest) for text in texts if len(text) > 1}
+    read = _read(texts)
     known = _look_up({d for each in read.values() for d in each.traces}, user_id)
     read = {text: each for text, each in read.items() if not known.keys().isdisjoint(each.traces)}
     if not read:
@@ -184,9 +183,12 @@ def find(texts: Collection[str], user_id: int | None = None) -> dict[str, list[F
 
 def traces_of(texts: Iterable[str]) -> frozenset[int]:
     """The hashes that `find` looks up first. They depend on no value that is known."""
+    return frozenset(d for each in _read(texts).values() for d in each.traces)
+
+
+def _read(texts: Iterable[str]) -> dict[str, "_Reading"]:
     digest = _hasher()
-    read = (_Reading(text, digest) for text in texts if len(text) > 1)
-    return frozenset(d for each in read for d in each.traces)
+    return {text: _Reading(text, digest) for text in texts if len(text) > 1}
 
 
 def known_among(traces: set[int], user_id: int | None) -> set[int]:
@@ -289,9 +291,7 @@ class _Reading:
             (at, size, self.starts[run])
             for at in range(len(self.words))
             for size in (1, 2)
-            if len(run := tuple(self.words[at : at + size])) == size
-            and run in self.starts
-            and (size == 1 or not "".join(self.words[at : at + 3]).isdigit())
+            if len(run := tuple(self.words[at : at + size])) == size and run in self.starts
         ]
 
     def _numbers(self) -> Iterator[tuple[tuple[int, int], str]]:

@@ -22,8 +22,8 @@ def refresh_sources() -> None:
 
 @shared_task(name="tools.sql.tasks.learn_latest_values")
 def learn_latest_values() -> None:
-    """A source that is at fault waits for its refresh, which tells the admins."""
-    for source in Source.objects.filter(enabled=True, error=""):
+    """A source with an error comes last: it may be down, or have only one broken view."""
+    for source in Source.objects.filter(enabled=True).order_by("error"):
         with suppress(Problem):
             learning.learn_latest(source)
 
