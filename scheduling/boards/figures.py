@@ -15,7 +15,7 @@ from tools import Card, Context, Effect, Readers, ToolError
 from tools.registry import Output, built_in
 from tools.results import store
 from tools.results.access import open_result
-from tools.results.models import Column, Result
+from tools.results.models import Column, Result, inherited
 from tools.results.preview import preview
 from tools.traits import Offer, Placeholders
 
@@ -44,13 +44,14 @@ def work_out_figure(context: Context, formula: str, inputs: dict[str, Any], titl
         periods.setdefault(column or VALUE, {})[name] = open_result(context.user, result_id)
     columns = [column for column in (VALUE, SO_FAR, BEFORE) if column in periods]
     row = [_value(context, formula, periods[column]) for column in columns]
-    read = [each for results in periods.values() for r in results.values() for each in r.inputs]
+    used = [result for results in periods.values() for result in results.values()]
+    read = [each for result in used for each in result.inputs]
     result = store.store_result(
         context,
         [Column(column, "decimal") for column in columns],
         [row],
         inputs=list({(each.kind, each.key, str(each.terms)): each for each in read}.values()),
-        query={"title": title},
+        query={"title": title} | inherited(used),
     )
     return Output(preview(context, result) | {"title": title}, result_id=result.pk)
 

@@ -21,7 +21,9 @@ def sheets_of(run: Turn, user: User, blocks: Sequence[Shown]) -> list[Result]:
     for shown in blocks:
         figure, note = shown.headline, shown.error["detail"] if shown.error else ""
         number = next(store.iter_rows(shown.result))[0] if figure and shown.result else None
-        words = [figure.value, figure.change, figure.against] if figure else ["", "", note]
+        if figure and shown.result:
+            note = " ".join([figure.against, *shown.result.caveats]).strip()
+        words = [figure.value, figure.change, note] if figure else ["", "", note]
         title, *words = vault.reveal([shown.title, *words], owner_id=user.pk)
         rows.append([title, shown.days, cells.as_number(number), *words])
         if shown.result and not figure:

@@ -9,6 +9,7 @@ import pytest
 from django.utils import timezone
 
 from conversations import llm
+from scheduling.boards.figures import work_out_figure
 from tests.sql.joining import Desk
 from tests.support.chance import steady
 from tests.support.chat import call_tool, stored_result
@@ -16,6 +17,9 @@ from tests.support.model import calls, says
 from tools.common import http
 from tools.common.errors import PassingFault, ToolError
 from tools.connectors.sql import chains
+from tools.context import Context
+from tools.delivery.letter import Letter
+from tools.delivery.parts import Headline, Part
 from tools.executor import admission, batches, decisions, recovery, runner
 from tools.masking import known, vault
 from tools.models import Execution, ToolPolicy
@@ -192,6 +196,23 @@ def test_a_batchs_own_columns_stay_real_beside_private_replies(track, stored, us
     track.reply = lambda _: {"note": "held"}
     plain = call_tool(user, "for_each_row", result_id=str(given.pk), **EACH)
     assert Result.objects.get(pk=plain.result_id).origin == given.origin
+
+
+def test_what_is_made_from_a_lookup_with_gaps_says_so_wherever_it_goes(track, user):
+    track.reply, desk = lambda _: {"due": 5}, Desk(user)
+    desk.bring(["id"], [[1], [None]])
+    desk.call(None, "for_each_row", result_id=str(desk.result.pk), **EACH)
+    told = desk.told("SELECT sum(due) AS due FROM r2")
+    summed = Result.objects.get(pk=told["result_id"])
+    context = Context(Execution.objects.get(pk=summed.execution_id), user)
+    context.inputs = {"r3": told["result_id"]}
+
+    figure = Result.objects.get(pk=work_out_figure(context, "r3.due", {}, "Due").result_id)
+    letter = Letter("Morning", "", "mei", [Part("Due", figure, headline=Headline("5"))])
+
+    assert "incomplete" in told["warning"]
+    assert summed.notes == ["Some lookups behind this got no reply, so it may be incomplete."]
+    assert summed.notes[0] in letter.plain(bool)
 
 
 def test_a_batch_of_reads_that_was_admitted_as_a_write_goes_on(track, user):

@@ -11,7 +11,7 @@ from tests.sql.joining import Desk
 from tests.sql.shop import add_source
 from tools import revision
 from tools.connectors.sql.guard import cargo
-from tools.connectors.sql.models import Column, Numerals
+from tools.connectors.sql.models import Column
 from tools.results.display import readable_rows
 
 LONG = 1234567890123456789
@@ -148,13 +148,16 @@ def test_a_number_finds_text_with_leading_zeros(desk):
 
 
 def test_a_short_number_finds_a_code_whose_zeros_no_sample_showed(desk):
-    Column.objects.filter(name="code").update(padded=False, numerals=Numerals.EVEN)
+    Column.objects.filter(name="code").update(padded=False)
     revision.bump()
-    stripped = desk.bring(["n"], [(731,), (12345,)])
+    stripped, sales = desk.bring(["n"], [(731,)]), desk.tables["sales"]
 
-    found = desk.rows(f"SELECT code FROM {stripped} JOIN {desk.tables['sales']} ON code = n")
-
-    assert found == [["00731"]]
+    assert desk.rows(f"SELECT code FROM {stripped} JOIN {sales} ON code = n") == [["00731"]]
+    assert desk.rows(f"SELECT code FROM {sales} WHERE code = 731") == [["00731"]]
+    assert "mixes" in desk.error(f"SELECT 1 FROM {sales} WHERE code IN (731, 'a')")["detail"]
+    # A column with no zeros is compared as text, so a mixed list does no harm.
+    if sales == "sales":
+        assert desk.rows("SELECT count(*) FROM sales WHERE label IN (7, 'a')") == [[2]]
 
 
 def test_a_difference_of_sets_is_refused_where_it_would_miss_rows(desk, place, trade_url):

@@ -173,6 +173,7 @@ class Letter:
             is_whole &= shown == excerpt.total or attached
         elif not (result.row_count or part.headline):
             notes.append(_("The query found no rows."))
+        notes += map(blanked, result.caveats)
         if result.row_limits and len(self.parts) > 1:  # the signature says it of all
             notes.append(_("Covers only %s.") % shorten(blanked(result.row_limits), TITLE_LENGTH))
         columns = excerpt.columns if excerpt else ()

@@ -18,7 +18,7 @@ from tools.models import Execution, Status
 from tools.registry import Output
 from tools.results import records
 from tools.results.access import open_result
-from tools.results.models import Column, RowReply
+from tools.results.models import UNANSWERED, Column, RowReply, inherited
 from tools.results.preview import preview
 from tools.results.replies import LIST
 from tools.results.store import store_result, typed_rows
@@ -69,8 +69,9 @@ def outcome(context: Context) -> Output:
     if not (is_private or any(column.private for column in added)):
         asked.origin = source.inputs[0].origin  # so it takes no more rights than the rows did
     query = listings.about(tool, batch.arguments["arguments"]) | {"earlier": source.written}
+    query |= inherited([source])
     if failed := positions.count(None):
-        query["unanswered"] = failed
+        query[UNANSWERED] = failed
     own = [replace(column, origin=column.origin or source.origin) for column in source.columns]
     columns, inputs = [*own, *added], [*source.inputs, asked]
     result = store_result(context, columns, rows, inputs=inputs, query=query)

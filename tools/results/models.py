@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
@@ -17,6 +17,8 @@ from tools.common.fields import EncryptedBinaryField, EncryptedTextField
 NUMERIC_TYPES = ("integer", "decimal", "float")
 CODE, MONEY = "code", "money"
 TIMES_AS_STORED = "times_as_stored"  # in a query: the columns with such times inside
+UNANSWERED = "unanswered"  # how many of a lookup's rows got no reply
+INCOMPLETE = "incomplete"  # it was made from such a lookup
 TITLE_COLUMNS, TITLE_LENGTH = 3, 100
 
 
@@ -96,16 +98,27 @@ class Result(models.Model):
         if self.truncated:
             words = gettext("These are only the first %(rows)s rows. More exist.")
             notes.append(words % {"rows": f"{self.row_count:,}"})
-        if unanswered := self.query.get("unanswered"):
-            words = gettext("Rows that got no reply: %(rows)s. The last column says why.")
-            notes.append(words % {"rows": unanswered})
-        if columns := self.query.get(TIMES_AS_STORED):
-            words = gettext("Times inside %(columns)s are as stored, and may not be in your zone.")
-            notes.append(words % {"columns": ", ".join(columns)})
+        notes += self.caveats
         if limits := self.row_limits:
             words = gettext("Read with rights that cover only %(limits)s. Other rows may exist.")
             notes.append(words % {"limits": limits})
         return notes
+
+    @property
+    def caveats(self) -> list[str]:
+        """The notes on its values, which hold for whatever is made from it too."""
+        caveats = []
+        if unanswered := self.query.get(UNANSWERED):
+            words = gettext("Rows that got no reply: %(rows)s. The last column says why.")
+            caveats.append(words % {"rows": unanswered})
+        if self.query.get(INCOMPLETE):
+            caveats.append(
+                gettext("Some lookups behind this got no reply, so it may be incomplete.")
+            )
+        if columns := self.query.get(TIMES_AS_STORED):
+            words = gettext("Times inside %(columns)s are as stored, and may not be in your zone.")
+            caveats.append(words % {"columns": ", ".join(columns)})
+        return caveats
 
     @property
     def written(self) -> list[Any]:
@@ -118,6 +131,17 @@ class Result(models.Model):
     def row_limits(self) -> str:
         """In words, the row rules under which it was read."""
         return "; ".join(dict.fromkeys(each.row_limits for each in self.inputs if each.row_limits))
+
+
+def inherited(results: Iterable[Result], times_as_stored: Iterable[str] = ()) -> dict[str, Any]:
+    """For the `query` of a result that is made from these, so that it keeps their caveats."""
+    queries = [result.query for result in results]
+    earlier = (query.get(TIMES_AS_STORED, ()) for query in queries)
+    facts = {
+        TIMES_AS_STORED: sorted({*times_as_stored}.union(*earlier)),
+        INCOMPLETE: any(query.get(UNANSWERED) or query.get(INCOMPLETE) for query in queries),
+    }
+    return {name: fact for name, fact in facts.items() if fact}
 
 
 class Lineage(models.Model):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from functools import partial
+from functools import cache, partial
 from threading import Event, Thread
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +21,7 @@ from tools.context import Context
 from tools.masking import vault
 from tools.registry import Output
 from tools.results import total_rows
-from tools.results.models import TIMES_AS_STORED
+from tools.results.models import INCOMPLETE, TIMES_AS_STORED, inherited
 from tools.results.preview import preview
 from tools.results.store import store_result
 
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 log = structlog.get_logger()
 
 RECANCEL_SECONDS = 0.5
+PROBE_SECONDS = 1
 TOLD_SQL_LENGTH = 2_000
 SLOT_SECONDS = 20  # within what the tool's deadline allows beyond the query's own limit
 
@@ -58,34 +59,27 @@ def run(
     asker = guard.Asker(context.user.get_username(), context.now)
     query = guard.Query(sql, catalog, asker, parameters)
     resolve = partial(vault.resolve, context.user, resolved=context.resolved)
-    statement = query.render(resolve, partial(vault.typed_only, context.user))
+    with _explained(query):
+        probe = cache(partial(_may_find, context, query))
+        statement = query.render(resolve, partial(vault.typed_only, context.user), probe)
     told: dict[str, Any] = dict(about)
     if query.parameters:
         told["parameters"] = {name: str(value) for name, value in query.parameters.items()}
     record: dict[str, Any] = {"source": source.name} if source.pk else {}
     if query.totals.passes_doubtful:
         record[total_rows.SUSPECTED] = []
-
-    if as_stored := _times_as_stored(query):
-        record[TIMES_AS_STORED] = as_stored
+    record |= inherited((table.result for table in query.inputs), query.times.left_as_stored)
 
     fetch = _on_source if source.pk else _in_duckdb
-    try:
-        with fetch(context, query, statement) as rows:
-            result = store_result(
-                context,
-                query.columns,
-                rows,
-                convert=query.times.shown,
-                inputs=query.lineage(),
-                query={**record, "sql": sql, **told, **_written_before(query)},
-            )
-    except Unreachable as problem:
-        log.warning("source unreachable", source=source.name, reason=problem.detail)
-        detail = f"The database {source.name} cannot be reached. An admin can test it."
-        raise ToolError(problem.code, detail) from None
-    except Fault as fault:
-        raise explain(fault, query) from None
+    with _explained(query), fetch(context, query, statement) as rows:
+        result = store_result(
+            context,
+            query.columns,
+            rows,
+            convert=query.times.shown,
+            inputs=query.lineage(),
+            query={**record, "sql": sql, **told, **_written_before(query)},
+        )
 
     # So that the model can say what was counted, and break it down in the same way. Next to a
     # masked column, a literal that an admin wrote may be a private value.
@@ -97,21 +91,18 @@ def run(
             f"The query names a zone, so nothing was converted for it: its stored times, days and "
             f"now() are in {query.times.stored}. Leave zones out to get the user's."
         )
-    elif as_stored:
+    elif as_stored := record.get(TIMES_AS_STORED):
         told["times"] = (
             f"Times inside {', '.join(as_stored)} are as stored, and may not be in the user's "
             "zone. Say so. One that states its offset is converted if ->> takes it from its source."
         )
+    if INCOMPLETE in record:
+        told["warning"] = "Some lookups behind this got no reply. Say that it may be incomplete."
     if notes := query.totals.notes:
         told["totals"] = " ".join(dict.fromkeys(notes))
     if limits := result.row_limits:
         told["restricted"] = f"This user sees only {limits}. Say so: other rows may exist."
     return Output(preview(context, result) | told, result_id=result.pk)
-
-
-def _times_as_stored(query: "Query") -> list[str]:
-    earlier = (table.result.query.get(TIMES_AS_STORED, ()) for table in query.inputs)
-    return sorted({*query.times.left_as_stored}.union(*earlier))
 
 
 def _written_before(query: "Query") -> dict[str, list[Any]]:
@@ -121,16 +112,44 @@ def _written_before(query: "Query") -> dict[str, list[Any]]:
 
 
 @contextmanager
-def _on_source(context: Context, query: "Query", statement: str) -> Iterator[Iterator[Row]]:
-    source, statement = query.catalog.source, query.with_rows(statement)
+def _explained(query: "Query") -> Iterator[None]:
+    try:
+        yield
+    except Unreachable as problem:
+        name = query.catalog.source.name
+        log.warning("source unreachable", source=name, reason=problem.detail)
+        detail = f"The database {name} cannot be reached. An admin can test it."
+        raise ToolError(problem.code, detail) from None
+    except Fault as fault:
+        raise explain(fault, query) from None
+
+
+def _may_find(context: Context, query: "Query", sql: str) -> bool:
+    try:
+        with _connected(context, query, PROBE_SECONDS) as database:
+            return bool(database.fetch(sql))
+    except Fault:  # too slow, so the query has no index to lose
+        return True
+
+
+@contextmanager
+def _connected(context: Context, query: "Query", seconds: float) -> Iterator[Database]:
+    source = query.catalog.source
     own_kind = board_slots if context.execution.profile.side_by_side else chat_slots
     release_connection()
     with (
         own_kind.hold(source.pk, SLOT_SECONDS, context.cancelled),
         source_slots.hold(source.pk, SLOT_SECONDS, context.cancelled),
-        engines.connect(source.url, query.times.session_zone, settings.QUERY_SECONDS) as database,
+        engines.connect(source.url, query.times.session_zone, seconds) as database,
         _cancellable(context, database),
     ):
+        yield database
+
+
+@contextmanager
+def _on_source(context: Context, query: "Query", statement: str) -> Iterator[Iterator[Row]]:
+    statement = query.with_rows(statement)
+    with _connected(context, query, settings.QUERY_SECONDS) as database:
         for mark, question in query.questions.items():
             statement = statement.replace(mark, database.fetch(question)[0][0])
         with closing(database.rows(statement)) as rows:

@@ -25,7 +25,7 @@ from tools.connectors.sql.guard import parameters as params
 from tools.connectors.sql.guard.binding import Binder
 from tools.connectors.sql.guard.dialects import DUCKDB
 from tools.connectors.sql.guard.inputs import Input
-from tools.connectors.sql.guard.matching import Matcher
+from tools.connectors.sql.guard.matching import Matcher, Probe
 from tools.connectors.sql.guard.ordering import Ordering
 from tools.connectors.sql.guard.scopes import Field
 from tools.connectors.sql.guard.senses import Senses
@@ -149,12 +149,13 @@ class Query:
         self,
         resolve: Callable[[list[str]], list[str]],
         typed_only: Callable[[set[str]], set[str]] = set,
+        probe: Probe = lambda _sql: True,
     ) -> str:
         """The text to run, with real values for its placeholders. Call it once."""
         try:
             literals.fill_placeholders(self.placeholders, resolve, typed_only, self.bound)
             self.totals.leave_out()
-            matcher, exact = Matcher(self.bound, self._types), []
+            matcher, exact = Matcher(self.bound, self._types, probe), []
             as_numbers = list(Ordering(self.bound, self._types).plan(self.tree))
             as_numbers += matcher.with_written_numbers(self.tree)
             if self.inputs:

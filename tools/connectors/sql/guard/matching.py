@@ -6,7 +6,7 @@ up through CTEs, because SQLite and MySQL can index that and could not index an 
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
@@ -25,11 +25,12 @@ from tools.connectors.sql.guard.scopes import Field, Key, quoted
 from tools.connectors.sql.guard.syntax import function_name, refusal
 from tools.connectors.sql.guard.times.kinds import wrap
 from tools.connectors.sql.guard.types import NUMBERS, TEXT, UNKNOWN, Types
-from tools.connectors.sql.models import Numerals, Private
+from tools.connectors.sql.models import Private
 from tools.connectors.sql.rights import SOURCE
 from tools.results.cells import as_number
 
 Side = list[exp.Expr]  # a value, or a subquery's output in each branch of its UNION
+Probe = Callable[[str], bool]  # whether a query of ours may find a row in the source
 
 EXACT_IN_A_FLOAT = 10**15
 EXACT_IN_SQLITE = 2**63
@@ -40,7 +41,8 @@ SPELLED = {
 
 
 class Matcher:
-    def __init__(self, bound: Binder, typed: Types) -> None:
+    def __init__(self, bound: Binder, typed: Types, probe: Probe) -> None:
+        self.probe = probe
         self.bound, self.typed, self.dialect = bound, typed, bound.catalog.dialect
         self.questions: dict[str, str] = {}  # by mark, a query whose answer is to replace it
 
@@ -77,7 +79,12 @@ class Matcher:
             return []
         whole = [n for n in numbers if isinstance(n, exp.Literal) and n.name.isdecimal()]
         exact = [n for n in numbers if abs(Decimal(n.sql())) < EXACT_IN_SQLITE]
-        if len(exact) == len(others) and (len(whole) < len(numbers) or self._is_padded(text)):
+        if len(exact) == len(numbers) and (len(whole) < len(numbers) or self._is_padded(text)):
+            if len(numbers) < len(others):
+                raise refusal(
+                    "A list that mixes numbers and text could miss text such as 00731. Put every "
+                    "value in quotes as it is stored, or write x IN (731) OR x IN ('A1')."
+                )
             return [partial(wrap, part, keys.as_number(self.dialect).template) for part in text]
         for number in whole:  # as text, which an index serves
             number.set("this", number.name.lstrip("0") or "0")
@@ -86,14 +93,19 @@ class Matcher:
 
     def _is_padded(self, text: Side) -> bool:
         """Whether it may write a number otherwise than by its digits alone."""
-        fields = map(self.bound.stored, text)
-        return not all(field and field.column and not field.column.padded for field in fields)
+        return any(
+            not (field and field.column) or field.column.padded or self._has_zeros(field)
+            for field in map(self.bound.stored, text)
+        )
 
-    def _lost_zeros(self, numbers: Iterable[Decimal], text: Side) -> bool:
-        """Of several lengths, beside codes of one: so some start with zeros that no sample had."""
-        fields = map(self.bound.stored, text)
-        are_codes = all(f and f.column and f.column.numerals == Numerals.EVEN for f in fields)
-        return are_codes and len({number.adjusted() for number in numbers}) > 1
+    def _has_zeros(self, field: Field) -> bool:
+        """No sample began with one, but any other row may. The column's index finds it at once."""
+        table, name = self._table_of(field), quoted(field.name).sql(self.dialect)
+        return self.probe(f"SELECT 1 FROM {table} WHERE {name} > '0' AND {name} < '1' LIMIT 1")
+
+    def _table_of(self, field: Field) -> str:
+        assert field.use
+        return ".".join(quoted(part).sql(self.dialect) for part in field.use.readable.table.path)
 
     def _check_sets(self, operation: exp.Expr) -> None:
         """They compare whole rows, where no key can stand in for a column."""
@@ -200,8 +212,7 @@ class Matcher:
         fields = self._plain(number)
         if fields and all(map(_input_of, fields)) and not any(n % 1 for n in self._numbers(fields)):
             is_exact = all(abs(n) < EXACT_IN_SQLITE for n in self._numbers(fields))
-            is_padded = self._is_padded(text) or self._lost_zeros(self._numbers(fields), text)
-            if is_exact and is_padded and self._plain(text):
+            if is_exact and self._plain(text) and self._is_padded(text):
                 return self._rekey(text, keys.as_number(self.dialect))
             return self._rekey(number, self._collated_as(text, keys.DIGITS))
         raise refusal(
@@ -214,8 +225,7 @@ class Matcher:
         field = self.bound.stored(side[0])
         if not (self.dialect == "mysql" and field and field.use) or _input_of(field):
             return key
-        table = ".".join(quoted(part).sql("mysql") for part in field.use.readable.table.path)
-        value = f"MIN({quoted(field.name).sql('mysql')})"
+        table, value = self._table_of(field), f"MIN({quoted(field.name).sql('mysql')})"
         charset, collation = token_hex(16), token_hex(16)
         self.questions[charset] = f"SELECT CHARSET({value}) FROM {table} WHERE false"
         self.questions[collation] = f"SELECT COLLATION({value}) FROM {table} WHERE false"
