@@ -164,11 +164,15 @@ def test_new_rows_are_learnt_hourly_and_a_deleted_source_is_forgotten(shop, monk
     assert not KnownValue.objects.exists()
 
 
-def test_a_new_customer_is_known_before_the_next_refresh(shop, django_assert_max_num_queries):
+def test_new_customers_are_known_before_the_next_refresh(
+    shop, django_assert_max_num_queries, monkeypatch
+):
+    monkeypatch.setattr(learning, "LATEST_ROWS", 1)
     learn_latest_values()
     with django_assert_max_num_queries(3):  # nothing is written while no row is new
         learn_latest_values()
     servers.execute(shop.url, "INSERT INTO customers VALUES (3, 'Mark', 'Price', NULL)")
+    servers.execute(shop.url, "INSERT INTO customers VALUES (4, 'Ann', 'Lee', NULL)")
     assert vault.blanked("Ask Mark Price") == "Ask Mark Price"
     Source.objects.update(error="Not all the masked values of some_view could be read.")
 

@@ -1,9 +1,9 @@
 """Hashing the values of a source's masked columns, so that they are known wherever they turn up."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from datetime import timedelta
-from itertools import combinations
+from itertools import combinations, takewhile
 from typing import Any
 
 import structlog
@@ -29,7 +29,8 @@ LATEST_ROWS = 500
 WHOLE_EVERY = timedelta(days=1)
 STATEMENT_SECONDS = 1_800
 
-_last_rows: dict[int, int] = {}  # by table: a hash of its newest row when this process last read it
+# By table: hashes of its newest row's key and of that row, when this process last read it.
+_last_rows: dict[int, tuple[int, int]] = {}
 
 
 def learn(source: Source, *, only_new: bool = False) -> None:
@@ -61,13 +62,19 @@ def learn_latest(source: Source) -> None:
     with discovery.opened(source.url) as database:
         for table, keys, masked in watched:
             reader = _Reader(database, table, ordinary)
-            last = hash(repr([*reader.rows([*keys, *masked], 1)]))
-            if _last_rows.get(table.pk) != last:
+            for row in list(reader.rows([*keys, *masked], 1)):
+                before, now = _last_rows.get(table.pk), (_hash(row[: len(keys)]), _hash(row))
+                if now == before:
+                    continue
+                limit = max(LATEST_ROWS, reader.count_above(keys, before[0]) if before else 0)
                 pairs = _halves_of_names(reader, masked)
                 for column in masked:
-                    values = reader.values(column, pairs, LATEST_ROWS)
-                    known.learn(_holder(column), source.origin, values)
-                _last_rows[table.pk] = last
+                    known.learn(_holder(column), source.origin, reader.values(column, pairs, limit))
+                _last_rows[table.pk] = now
+
+
+def _hash(cells: Sequence[Any]) -> int:
+    return hash(repr([*cells]))
 
 
 def _ordinary_words(tables: Iterable[Table]) -> set[str]:
@@ -101,7 +108,7 @@ class _Reader:
         key = [column.name for column in table.columns.all() if column.primary_key]
         self.place = discovery.newest_first(database, table.path, key)
 
-    def rows(self, columns: Sequence[Column], limit: int) -> Iterator[Sequence[Any]]:
+    def rows(self, columns: Sequence[Column], limit: int) -> Generator[Sequence[Any]]:
         names = ", ".join(self.database.quote(column.name) for column in columns)
         sql = f"SELECT {names} FROM {self.place} LIMIT {limit}"
         try:
@@ -112,6 +119,11 @@ class _Reader:
             error = _("Not all the masked values of %(table)s could be read.")
             source = Source.objects.filter(pk=self.table.source_id)
             source.update(error=error % {"table": self.table.name})
+
+    def count_above(self, keys: Sequence[Column], seen: int) -> int:
+        """An import may add many rows at once."""
+        with closing(self.rows(keys, HOURLY_ROWS)) as rows:
+            return sum(1 for _row in takewhile(lambda row: _hash(row) != seen, rows))
 
     def values(self, column: Column, pairs: Pairs, limit: int) -> Iterator[known.Value]:
         others = [second for first, second in pairs if first is column]
