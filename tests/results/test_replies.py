@@ -24,7 +24,7 @@ from tools.executor import admission, batches, decisions, recovery, runner
 from tools.masking import known, vault
 from tools.models import Execution, ToolPolicy
 from tools.registry import Output, declared, from_function
-from tools.results import store
+from tools.results import export, store
 from tools.results.models import Result, RowReply
 from tools.results.tasks import expire_results
 from tools.toolbox import toolbox_for
@@ -213,6 +213,7 @@ def test_what_is_made_from_a_lookup_with_gaps_says_so_wherever_it_goes(track, us
     assert "incomplete" in told["warning"]
     assert summed.notes == ["Some lookups behind this got no reply, so it may be incomplete."]
     assert summed.notes[0] in letter.plain(bool)
+    assert export.file_name(summed, "Due", "csv") == "Due (rows missing).csv"
 
 
 def test_a_batch_of_reads_that_was_admitted_as_a_write_goes_on(track, user):

@@ -18,7 +18,7 @@ from tools.common.users import User
 from tools.masking import vault
 from tools.results import cells
 from tools.results.access import open_result
-from tools.results.models import Result
+from tools.results.models import INCOMPLETE, Result
 from tools.results.room import check_disk
 from tools.results.screening import Cells
 from tools.results.store import CHUNK_ROWS, visible_columns
@@ -146,7 +146,7 @@ def file_name(results: Result | Sequence[Result], name: str, extension: str) -> 
         stem = f"{title or _('Result')} {timezone.localtime(first.created_at):%Y-%m-%d %H%M}"
     if len(results) == 1 and first.truncated:
         stem = _("%(name)s (first %(rows)d rows)") % {"name": stem, "rows": first.row_count}
-    elif any(result.truncated for result in results):
+    elif any(result.truncated or INCOMPLETE in result.query for result in results):
         stem = _("%(name)s (rows missing)") % {"name": stem}
     if limits := "; ".join(dict.fromkeys(filter(None, (each.row_limits for each in results)))):
         stem = _("%(name)s (only %(limits)s)") % {"name": stem, "limits": _in_file_name(limits)}
