@@ -1,3 +1,4 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
@@ -137,6 +138,8 @@ def test_a_second_person_approves_while_the_chat_goes_on(
 
     chat.carry_on()
     assert (chat.state(first)["answer"], len(receiver.received)) == ("Refunded.", 1)
+    [told] = model.requests[-1].tool_messages
+    assert re.search(r"Approved by li at [-\d]+T\d\d:\d\d\+08:00", told)
 
 
 def test_an_admin_can_name_the_approvers(chat, model, refund, make_user, login):

@@ -56,14 +56,17 @@ def test_the_receipt_and_a_retry_of_the_failed_rows_only(user, batch, receiver, 
     ]
 
     receiver.reply = lambda _: (200, {})
-    call_tool(user, "for_each_row", approve=True, **batch)
-    assert orders(receiver) == ["A", "B", "B", "C"]
-    first.refresh_from_db()
-    recounted = json.loads(first.output)
-    assert (recounted["succeeded"], recounted["succeeded_only_on_retry"]) == (2, 1)
-    assert "succeeded_only_on_retry" not in receipt
     user.timezone = "Asia/Kolkata"
     user.save()
+    retry = json.loads(call_tool(user, "for_each_row", approve=True, **batch).output)
+    assert orders(receiver) == ["A", "B", "B", "C"]
+    [done] = [row["already_done"] for row in retry["first_left_out"] if "already_done" in row]
+    assert done["at"].endswith("+05:30")
+    first.refresh_from_db()
+    recounted = json.loads(first.output)
+    assert [recounted[count] for count in ("succeeded", "failed", "unknown")] == [1, 1, 1]
+    assert (recounted["succeeded_by_now"], recounted["failed_by_now"]) == (2, 0)
+    assert "succeeded_by_now" not in receipt
     refusal = call_tool(user, "for_each_row", **batch).error
     assert refusal["code"] == "nothing_to_do"
     assert "+05:30. Pass repeat" in refusal["detail"]
@@ -146,7 +149,8 @@ def test_totals_and_the_answer_follow_rows_that_are_settled_and_retried(
     decisions.settle(user, Execution.objects.get(status="unknown"), done=True)
     assert (told(), chat.state()["answer"][:5]) == ((3, 0, 0, "Sent."), "Done.")
     chat.send("All done?")
-    assert '"succeeded":3' in model.requests[-1].tool_messages[0]
+    told_first = model.requests[-1].tool_messages[0]
+    assert '"succeeded":1,"failed":0,"unknown":2,"cancelled":0,"succeeded_by_now":3' in told_first
 
 
 def test_a_deliberate_repeat_that_fails_can_be_retried(chat, user, batch, receiver):

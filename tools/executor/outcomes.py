@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from django.db.models import Q
+from django.utils import timezone
 
 from tools.common.errors import Problem
 from tools.common.values import (
@@ -127,7 +128,10 @@ def tool_message(execution: Execution, name: str = "") -> str:
     if execution.status == Status.SUCCEEDED:
         repeat = "This call was already made, and was not repeated. Its outcome: "
         told = (repeat if execution.duplicate_of_id else "") + _named(execution, name)
-        return _with_doubt(told) if "reply" in execution.card else told
+        if execution.decided_by not in ("", execution.username):
+            at = timezone.localtime(execution.decided_at).isoformat(timespec="minutes")
+            told = _with_note(told, "approval", f"Approved by {execution.decided_by} at {at}.")
+        return _with_note(told, "unconfirmed", UNCONFIRMED) if "reply" in execution.card else told
     report: dict[str, Any] = {"status": execution.shown_status}
     if execution.error:
         report["error"] = execution.error
@@ -139,10 +143,11 @@ def tool_message(execution: Execution, name: str = "") -> str:
     return to_json(report)
 
 
-def _with_doubt(told: str) -> str:
-    if told.startswith('{"') and told.endswith("}"):
-        return f'{told[:-1]},"unconfirmed":"{UNCONFIRMED}"}}'
-    return f"{told}\n({UNCONFIRMED})"
+def _with_note(told: str, key: str, note: str) -> str:
+    """First in an object, as later turns get only the start of a long reply."""
+    if told.startswith('{"'):
+        return f'{{"{key}":{to_json(note)},{told[1:]}'
+    return f"{told}\n({note})"
 
 
 def _named(execution: Execution, name: str) -> str:

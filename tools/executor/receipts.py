@@ -2,22 +2,26 @@
 
 import re
 from collections import Counter
+from datetime import datetime
 from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 from django.db.models.functions import Coalesce
+from django.utils import timezone
 
+from tools.common.users import acting_as
 from tools.common.values import as_text, shorten, to_json
 from tools.executor.transitions import move
 from tools.masking import vault
 from tools.models import Execution, Status
-from tools.shapes import BatchProgress
+from tools.shapes import BatchProgress, LeftOutRow
 
 UNKNOWN_ROWS = (
     "Unknown rows may have taken effect, so never send them another way. Check them if you can. "
     "The user must then mark them as done or not done on the batch's card, and only those marked "
     "not done can be retried."
 )
+SINCE = "Rows were later retried or marked. The counts by_now include retries: do not add those."
 # Short numbers stay, as they may be codes.
 IDS = re.compile(r"\[[A-Z]+_[a-z]+\]|(?=[\w-]{6})[\w-]*\d[\w-]*", re.ASCII)
 LISTED_ROWS = 10  # in the receipt that the model reads
@@ -44,10 +48,7 @@ def progress(batch: Execution) -> BatchProgress:
 
 def receipt(batch: Execution, counts: BatchProgress) -> dict[str, Any]:
     frozen = batch.card["frozen"]
-    told = {name: count for name, count in counts.items() if name != "kind"}
-    # The retry's own receipt counts them too, and the two must not be added up.
-    if retried := batch.rows.filter(retried_by__status=Status.SUCCEEDED).count():
-        told["succeeded_only_on_retry"] = retried
+    told = _counts_then_and_now(batch, counts)
     told |= {"left_out": frozen["left_out"], "approved": dict(batch.card["details"])}
     rows = rows_of(batch).filter(outcome__in=[Status.FAILED, Status.UNKNOWN])
     told["first_rows"] = [
@@ -63,8 +64,29 @@ def receipt(batch: Execution, counts: BatchProgress) -> dict[str, Any]:
     if replies := _kinds_of_reply(batch):
         told["replies"] = replies
     if omitted := frozen.get("omitted"):
-        told["first_left_out"] = omitted[:LISTED_ROWS]
+        told["first_left_out"] = [_in_local_time(row) for row in omitted[:LISTED_ROWS]]
     return told
+
+
+def _counts_then_and_now(batch: Execution, now: BatchProgress) -> dict[str, Any]:
+    """An earlier answer may cite the counts that the batch ended with, so those never change."""
+    ended = Counter[str]()
+    groups = batch.rows.order_by().values_list("status", "settled_by").annotate(Count("pk"))
+    for status, settled_by, count in groups:
+        ended[Status.UNKNOWN if settled_by else status] += count
+    latest = {name: count for name, count in now.items() if name not in ("kind", "total")}
+    then = {name: ended[name] for name in latest}
+    told: dict[str, Any] = {"total": now["total"], **then}
+    if latest != then:
+        told |= {f"{name}_by_now": count for name, count in latest.items()} | {"since": SINCE}
+    return told
+
+
+def _in_local_time(row: LeftOutRow) -> LeftOutRow:
+    if not (done := row.get("already_done")):
+        return row
+    at = timezone.localtime(datetime.fromisoformat(done["at"])).isoformat(timespec="minutes")
+    return {**row, "already_done": {**done, "at": at}}
 
 
 def unconfirmed(batch: Execution) -> QuerySet[Execution]:
@@ -102,5 +124,6 @@ def recount(call: Execution) -> bool:
         return False
     output = call.output
     if call.status == Status.SUCCEEDED and call.user:
-        output = to_json(vault.mask(call.user, receipt(call, counts), vault.TOOL_OUTPUT))
+        with acting_as(call.user):
+            output = to_json(vault.mask(call.user, receipt(call, counts), vault.TOOL_OUTPUT))
     return move(call, Q(), attachment=counts, output=output)
