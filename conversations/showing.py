@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import NotRequired, TypedDict
-from uuid import UUID
 
 from conversations.models import Turn
 from tools.common.users import User
+from tools.context import Context
 from tools.delivery.parts import Part
 from tools.models import Execution, Status
 from tools.results import charts
@@ -49,13 +49,28 @@ def shown_by(calls: Iterable[Execution]) -> list[Shown]:
     return shown
 
 
-def with_charts(result_ids: Iterable[str], thread: UUID) -> list[Shown]:
-    """These tables, each with the chart that the conversation last drew of it."""
-    drawn = Execution.objects.filter(thread=thread, tool=DRAWER).order_by("created_at", "position")
-    latest = {each["result_id"]: each for each in filter(None, map(_shown_by, drawn))}
+def last_chart(context: Context, result_id: str) -> charts.ChartSpec | None:
+    """As the conversation last drew it. One from the same reply may yet fail, so check it."""
+    of_it = Execution.objects.filter(
+        thread=context.execution.thread, tool=DRAWER, arguments__result_id=result_id
+    )
+    drawn = [
+        call.arguments
+        for call in (*of_it.order_by("created_at", "position"), *context.beside)
+        if call.tool == DRAWER and (call.is_open or call.status == Status.SUCCEEDED)
+        if call.arguments["result_id"] == result_id
+    ]
+    return charts.spec_of(drawn[-1]) if drawn else None
+
+
+def with_charts(context: Context, result_ids: Iterable[str]) -> list[Shown]:
+    """These tables, each with its last chart. Raises Refusal if that cannot be drawn."""
     shown: list[Shown] = []
     for result_id in dict.fromkeys(result_ids):
-        shown += [Shown(result_id=result_id), *filter(None, [latest.get(result_id)])]
+        shown.append(Shown(result_id=result_id))
+        if chart := last_chart(context, result_id):
+            charts.plan_chart(open_result(context.user, result_id), context.user, **chart)
+            shown.append(Shown(result_id=result_id, chart=chart))
     return shown
 
 

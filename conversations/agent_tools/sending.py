@@ -46,9 +46,7 @@ def _sending_card(
     chosen = [name for name in [result_id, *(also or [])] if name]
     if not (text.strip() or chosen or turn) or len(chosen) > MAX_RESULTS:
         raise ToolError("invalid_arguments", f"Give text, up to {MAX_RESULTS} results, or both.")
-    if chosen and any(call.tool == showing.DRAWER and call.is_open for call in context.beside):
-        raise ToolError("not_found", "Nothing was sent, as its chart was not drawn yet. Send now.")
-    shown = showing.with_charts((names.result_id_of(thread, name) for name in chosen), thread)
+    shown = showing.with_charts(context, (names.result_id_of(thread, name) for name in chosen))
     details = [(label, part) for label, part in [(_("Title"), title), (_("Text"), text)] if part]
     details += [pair for part in _parts(context, shown, turn) for pair in _in_words(part)]
     summary = _("Send a message to “%s”, with private values blanked") % place.name
@@ -96,7 +94,7 @@ def send_to_target(
     turn: UUID | None = None,  # for a scheduled run: all that this turn showed
 ) -> str:
     """Send text, a result's table or both to a group or mailbox now. also: more results. Charts
-    already drawn of them go along. Cite the figures in text as you would in an answer. Readers see
+    drawn of them go along. Cite the figures in text as you would in an answer. Readers see
     neither the citations nor private values."""
     place, execution = target_named(context.user, target), context.execution
     released = [{"result_id": result_id}] if result_id else []  # a card from before an upgrade

@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from pydantic import BaseModel, WithJsonSchema
 
+from conversations import showing
 from conversations.sharing.shares import Audience
 from scheduling.boards import (
     access,
@@ -19,7 +20,6 @@ from scheduling.boards import (
 from scheduling.boards.models import Block, Board
 from tools import Card, Context, Effect, Readers, ToolError, registry
 from tools.common.users import User
-from tools.models import OPEN, Execution, Status
 from tools.registry import Tool, built_in
 from tools.results import charts, names
 from tools.results.access import producers
@@ -105,20 +105,12 @@ def _block_of(context: Context, item: Item, moving: bool) -> tuple[Block, str]:
 def _untitled(context: Context, item: Item) -> Block:
     if not names.NAME_OF_RESULT.fullmatch(item.of.strip()):
         return pinning.of_formula(context, item.of, item.text)
-    thread = context.execution.thread
-    result_id = names.result_id_of(thread, item.of)
+    result_id = names.result_id_of(context.execution.thread, item.of)
     if not item.chart:
         return pinning.of_result(context.user, result_id)
-    drawn = Execution.objects.filter(
-        thread=thread,
-        tool="draw_chart",
-        status__in=[Status.SUCCEEDED, *OPEN],  # one from the same reply may still be running
-        arguments__result_id=result_id,
-    ).order_by("created_at", "position")
-    as_shown = drawn.values_list("arguments", flat=True).last() or {}
-    return pinning.of_result(
-        context.user, result_id, charts.spec_of(as_shown | {"kind": item.chart})
-    )
+    as_shown = showing.last_chart(context, result_id) or {}
+    chart = charts.spec_of({**as_shown, "kind": item.chart})
+    return pinning.of_result(context.user, result_id, chart)
 
 
 def _told(block: Block, owner: User) -> dict[str, str]:

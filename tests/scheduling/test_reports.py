@@ -159,18 +159,18 @@ def test_a_failed_block_is_named_and_the_run_is_incomplete(report, group_chat, f
     assert (fire(report).status, len(group_chat.received)) == ("failed", 1)
 
 
-def test_a_message_does_not_go_ahead_of_the_chart_drawn_beside_it(shop, receiver, chat, model):
+def test_a_message_takes_the_chart_drawn_beside_it(shop, receiver, chat, model):
     call_command("add_target", "运营群", webhook(receiver), "--group", "ops")
     sending = calls("send_to_target", target="运营群", result_id="r1")
     model.script(
         calls("run_sql", sql="SELECT day, amount FROM orders"),
+        together(calls("draw_chart", result_id="r1", kind="bar", x="nothing"), sending),
         together(calls("draw_chart", result_id="r1", kind="bar", title="Trend"), sending),
-        sending,
     )
 
-    *_, early, later = chat.send("Send the group a chart")["executions"]
+    _, drawing, early, _, later = chat.send("Send the group a chart")["executions"]
 
-    assert early["status"] == "failed"
+    assert early["error"] == drawing["error"] and early["status"] == "failed"
     assert "Trend" in str(later["card"]["details"])
 
 
