@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
-from django.db.models import Count
+from django.db.models import Count, OuterRef, Subquery
 from django.db.models.functions import TruncDate
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -14,7 +14,8 @@ from pydantic import Field, WithJsonSchema
 
 from scheduling import actions, presenting, proposals, wording
 from scheduling.boards.actions import check_not_lent
-from scheduling.models import Handover, Heartbeat, Run, Schedule
+from scheduling.handovers import offers
+from scheduling.models import Heartbeat, Run, Schedule
 from scheduling.proposals import Alert, Id, Proposal
 from tools import Card, Context, Effect, ToolError, registry
 from tools.common.users import User
@@ -103,15 +104,15 @@ def list_schedules(context: Context, id: Id | None = None) -> Arguments:
     """The user's schedules and outcomes by day; with id, its runs and deliveries. For what a run
     reported, use search_history with the schedule's name."""
     if id is None:
-        mine = actions.owned_by(context.user)[:MAX_LISTED]
-        has_room = len(mine) <= MAX_LISTED_BY_DAY
-        listed = [_overview(each) | (_by_day(each, 8) if has_room else {}) for each in mine]
+        mine = list(actions.owned_by(context.user)[:MAX_LISTED])
+        listed = _overviews(mine, days=8 if len(mine) <= MAX_LISTED_BY_DAY else 0)
         return _beat_warning() | {"schedules": listed} | _handed_over(context.user)
     schedule = actions.own(context.user, id)
-    runs = [_run(run, 300) for run in schedule.own_runs.select_related("delivery")[:LISTED_RUNS]]
+    latest = schedule.own_runs.select_related("delivery")[:LISTED_RUNS]
+    runs = [_run(run, schedule, 300) for run in latest]
     task = schedule.call or {"prompt": schedule.prompt}
-    history = _by_day(schedule, 35) | {"runs": runs, "task": task}
-    return _beat_warning() | _overview(schedule) | history
+    [overview] = _overviews([schedule], days=35)
+    return _beat_warning() | overview | {"runs": runs, "task": task}
 
 
 def _edit_card(context: Context, schedule: Schedule, changes: Proposal) -> Card:
@@ -138,6 +139,11 @@ def _change_card(
     until: datetime | None,
 ) -> Card:
     schedule = actions.own(context.user, id)
+    # Calls run side by side, and a card may wait: a trial would try the schedule as it was.
+    others = (call for call in context.beside if call.tool == context.execution.tool)
+    if any(call.is_open and call.arguments["id"] == id for call in others):
+        detail = "Not done: one change to a schedule in each reply, so they keep their order."
+        raise ToolError("too_early", f"{detail} Call it again now, if it is still wanted.")
     if (do == "edit") != (changes is not None) or (due_at and do != "repeat"):
         raise ToolError("invalid_arguments", "changes goes with edit, and due_at with repeat.")
     if until and do != "pause":
@@ -225,8 +231,20 @@ def _run_to_repeat(schedule: Schedule, due_at: datetime | None) -> Run:
     raise ToolError("no_such_run", "No such run. list_schedules with id shows each due_at.")
 
 
-def _overview(schedule: Schedule) -> Arguments:
-    last = schedule.own_runs.select_related("delivery").first()
+def _overviews(schedules: list[Schedule], days: int) -> list[Arguments]:
+    own = Run.objects.filter(schedule=OuterRef("pk"), handed_over=False).values("pk")
+    listed = Schedule.objects.filter(pk__in=[each.pk for each in schedules])
+    latest = Run.objects.filter(pk__in=listed.values(run=Subquery(own[:1])))
+    last = {run.schedule_id: run for run in latest.select_related("delivery")}
+    by_day = _by_day(schedules, days) if days else {}
+    return [
+        _overview(each, last.get(each.pk))
+        | ({f"last_{days}_days": by_day[each.pk]} if days else {})
+        for each in schedules
+    ]
+
+
+def _overview(schedule: Schedule, last: Run | None) -> Arguments:
     facts = {
         "id": schedule.pk,
         "name": schedule.name,
@@ -242,43 +260,42 @@ def _overview(schedule: Schedule) -> Arguments:
         "target": schedule.target and schedule.target.name,
         "greeting": shorten(schedule.greeting, 60),
         "alert": schedule.alert != Schedule.Alert.ALWAYS and schedule.alert,
-        "last_run": last and _run(last, 120),
+        "last_run": last and _run(last, schedule, 120),
     }
     return {key: value for key, value in facts.items() if value}
 
 
 def _handed_over(user: User) -> Arguments:
     """These have left the user's list, with a board's schedules."""
-    given = Handover.objects.filter(giver=user, state=Handover.State.ACCEPTED)
-    away = given.exclude(schedule__user=user).exclude(board__user=user)[:MAX_LISTED_BY_DAY]
     listed = [
         {"name": each.name, "to": each.receiver_name}
         | ({"comes_back": f"{timezone.localtime(each.until):%Y-%m-%d %H:%M}"} if each.lent else {})
-        for each in away
+        for each in offers.given_away(user)[:MAX_LISTED_BY_DAY]
     ]
     return {"handed_over": listed} if listed else {}
 
 
-def _by_day(schedule: Schedule, days: int) -> Arguments:
-    """How the runs that were due on each day ended, today included."""
-    zone = ZoneInfo(schedule.timezone)
-    today = timezone.localtime(timezone=zone).replace(hour=0, minute=0, second=0, microsecond=0)
-    recent = schedule.own_runs.filter(due_at__gte=today - timedelta(days=days - 1))
-    counted = (
-        recent.exclude(trigger=Run.Trigger.TRIAL)
-        .values_list(TruncDate("due_at", tzinfo=zone), "status", "error__code")
-        .annotate(Count("pk"))
-        .order_by()
-    )
-    by_day: dict[str, Counter[str]] = defaultdict(Counter)
-    for day, status, code, count in sorted(counted, key=lambda row: row[:2]):
-        by_day[f"{day:%a %Y-%m-%d}"][code if code == "unconfirmed" else status] += count
-    return {f"last_{days}_days": by_day}
+def _by_day(schedules: list[Schedule], days: int) -> dict[int, dict[str, Counter[str]]]:
+    """For each, how the runs that were due on each of its days ended, today included."""
+    found: dict[int, dict[str, Counter[str]]] = {s.pk: defaultdict(Counter) for s in schedules}
+    runs = Run.objects.filter(handed_over=False).exclude(trigger=Run.Trigger.TRIAL)
+    for zone in map(ZoneInfo, {each.timezone for each in schedules}):
+        today = timezone.localtime(timezone=zone).replace(hour=0, minute=0, second=0, microsecond=0)
+        there = [each for each in schedules if each.timezone == zone.key]
+        counted = (
+            runs.filter(schedule__in=there, due_at__gte=today - timedelta(days=days - 1))
+            .values_list("schedule", TruncDate("due_at", tzinfo=zone), "status", "error__code")
+            .annotate(Count("pk"))
+            .order_by()
+        )
+        for pk, day, status, code, count in sorted(counted, key=lambda row: row[:3]):
+            found[pk][f"{day:%a %Y-%m-%d}"][code if code == "unconfirmed" else status] += count
+    return found
 
 
-def _run(run: Run, error_length: int) -> Arguments:
+def _run(run: Run, schedule: Schedule, error_length: int) -> Arguments:
     facts = {
-        "due_at": _local(run.due_at, run.schedule),
+        "due_at": _local(run.due_at, schedule),
         "status": run.status,
         "trigger": run.trigger != Run.Trigger.CLOCK and run.trigger,
         "nothing_to_report": run.quiet,

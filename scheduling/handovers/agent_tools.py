@@ -66,13 +66,14 @@ def hand_over(
     boards: list[str] | None = None,
     until: Time | None = None,
 ) -> Arguments:
-    """Give schedules (ids) and boards (names) to a colleague, by user name. until: the date they
-    come back, if any. To only let somebody look, use share."""
+    """Give schedules (ids) and boards (names) to a colleague, by user name. A board takes its
+    schedules along. until: the date they come back, if any. To only show them, use share."""
     receiver = offers.colleague_named(context.execution.card["frozen"]["to"])
-    items = _items(context, schedules, boards)
+    items, until = _items(context, schedules, boards), offers.end_of_loan(context.user, until)
     for item in items:
-        offers.offer(item, receiver, context.user, offers.end_of_loan(context.user, until))
+        offers.offer(item, receiver, context.user, until)
     note = "Not theirs yet: they were notified, and must accept. Until then it runs as before."
     boards = [item.name for item in items if not isinstance(item, Schedule)]
     going = [schedule.name for item in items for schedule in schedules_in(item)]
-    return {"offered": {"boards": boards, "schedules": going}, "note": note}
+    told: Arguments = {"offered": {"boards": boards, "schedules": going}, "note": note}
+    return told | ({"comes_back": offers.end_in_words(until, context.user)} if until else {})

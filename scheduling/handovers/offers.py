@@ -41,6 +41,12 @@ def involving(user: User) -> QuerySet[Handover]:
     return theirs.select_related("schedule", "board")
 
 
+def given_away(user: User) -> QuerySet[Handover]:
+    """What has left their lists, for good or on loan."""
+    given = involving(user).filter(giver=user, state=State.ACCEPTED)
+    return given.exclude(schedule__user=user).exclude(board__user=user)
+
+
 def colleague_named(name: str) -> User:
     if len(found := people_called(name)) == 1:
         return found[0]

@@ -3,11 +3,14 @@ import json
 import pytest
 
 from scheduling import actions
+from scheduling.agent_tools import list_schedules
 from scheduling.models import Heartbeat, Schedule
 from tests.scheduling.support import at, create, statuses, work
 from tests.support.chat import call_tool
-from tests.support.model import calls, says
+from tests.support.model import calls, says, together
+from tools.context import Context
 from tools.executor import decisions
+from tools.models import Execution
 from tools.toolbox import toolbox_for
 
 SQL = "SELECT id FROM orders WHERE day >= :yesterday"
@@ -224,7 +227,22 @@ def test_sending_is_offered_only_to_those_with_a_target(user, make_user, group_c
     assert not toolbox_for(make_user("li", groups=[]).pk).tools["send_to_target"].granted
 
 
-def test_a_full_list_still_fits_one_tool_message(user, settings):
+def test_changes_to_one_schedule_keep_their_order(user, chat, model):
+    first, other = (create(user, name=name, prompt="?", cron="0 9 * * *") for name in "AB")
+    edit = calls("change_schedule", id=first.pk, do="edit", changes={"cron": "0 7 * * *"})
+    trial, pause = (
+        calls("change_schedule", id=each.pk, do=do)
+        for each, do in [(first, "trial"), (other, "pause")]
+    )
+    model.script(together(edit, trial, pause))
+
+    made = chat.send("Make A 7am and let me see it; pause B")["executions"]
+
+    assert [call["status"] for call in made] == ["awaiting_approval", "failed", "succeeded"]
+    assert not first.runs.exists()
+
+
+def test_a_full_list_still_fits_one_tool_message(user, settings, django_assert_max_num_queries):
     for number in range(settings.SCHEDULES_PER_USER):
         made = Schedule(user=user, name=f"Report {number}", prompt="?", cron="0 9 * * 1-5")
         made.timezone = user.timezone
@@ -234,3 +252,6 @@ def test_a_full_list_still_fits_one_tool_message(user, settings):
     listed = json.loads(call_tool(user, "list_schedules").output)["schedules"]
 
     assert len(listed) == settings.SCHEDULES_PER_USER
+    assert all(each["last_run"]["status"] == "succeeded" for each in listed)
+    with django_assert_max_num_queries(4):
+        list_schedules(Context(Execution(), user))
