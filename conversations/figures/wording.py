@@ -96,8 +96,8 @@ RANGE = any_of(r" ?(?:[-–—~～至到]|to) ?")
 
 # A number here frames the answer and states nothing about the data.
 PERIOD = any_of(
-    r"[ *]*(?:个?(?:工作日|小时|星期|季度|[天日周月年])|分钟|"
-    r"(?:\w+ )?(?:minute|hour|day|week|month|quarter|year)s?\b)"
+    r"[ *]*(?:个?(?:完整的?)?(?:工作|自然|交易|营业|[整财])?(?:小时|星期|季度|[天日周月年])|分钟|"
+    r"(?:(?:full|complete|whole) )?(?:\w+ )?(?:minute|hour|day|week|month|quarter|year)s?\b)"
 )
 PERIOD_BEFORE = any_of(
     r"(?:\b(?:last|past|previous|prior|next|every|recent|trailing|coming)|[近每这]|"

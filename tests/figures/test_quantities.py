@@ -67,6 +67,7 @@ def test_quantities_are_read(text, values):
         "Should I count orders over $500, or use 10% as the limit?",
         "For example, you can ask which orders are over 48 hours old.",
         "你想看最近7天、近3个月还是前10名？有两种方式。",
+        "透视表（近12个完整月），过去14个自然日，最近20个交易日; the last 12 full calendar months",
         "请稍等一下，十分抱歉，三亚和四川两者一样，千万不要，万一，一个一个来",
         "One of the two is a one-off, and no one minds.",
     ],
