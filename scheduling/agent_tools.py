@@ -106,7 +106,10 @@ def list_schedules(context: Context, id: Id | None = None) -> Arguments:
     if id is None:
         mine = list(actions.owned_by(context.user)[:MAX_LISTED])
         listed = _overviews(mine, days=8 if len(mine) <= MAX_LISTED_BY_DAY else 0)
-        return _beat_warning() | {"schedules": listed} | _handed_over(context.user)
+        told = _beat_warning() | {"schedules": listed} | _handed_over(context.user)
+        if len(mine) == MAX_LISTED or len(told.get("handed_over", ())) == MAX_LISTED_BY_DAY:
+            told["note"] = "The list is full, so there may be more."
+        return told
     schedule = actions.own(context.user, id)
     latest = schedule.own_runs.select_related("delivery")[:LISTED_RUNS]
     runs = [_run(run, schedule, 300) for run in latest]

@@ -11,6 +11,7 @@ from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from conversations import llm
 from conversations.agent.profile import Profile
@@ -127,7 +128,8 @@ def told(
         for call in row.calls:
             # From the execution, not the stored reply: it may be pending, or settled since.
             past.executions.append(execution := executions[UUID(call["execution_id"])])
-            reply = (tell or stub)(execution, past.names.get(execution.pk, ""))
+            with timezone.override(zone):
+                reply = (tell or stub)(execution, past.names.get(execution.pk, ""))
             past.messages.append(llm.ChatMessage("tool", reply, call_id=call["id"]))
     # With its citations: a model copies the manner of its own earlier answers.
     written = marks.as_written(turn.answer, turn.figures)

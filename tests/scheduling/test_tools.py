@@ -242,7 +242,9 @@ def test_changes_to_one_schedule_keep_their_order(user, chat, model):
     assert not first.runs.exists()
 
 
-def test_a_full_list_still_fits_one_tool_message(user, settings, django_assert_max_num_queries):
+def test_a_full_list_still_fits_one_tool_message(
+    user, settings, django_assert_max_num_queries, monkeypatch
+):
     for number in range(settings.SCHEDULES_PER_USER):
         made = Schedule(user=user, name=f"Report {number}", prompt="?", cron="0 9 * * 1-5")
         made.timezone = user.timezone
@@ -253,5 +255,6 @@ def test_a_full_list_still_fits_one_tool_message(user, settings, django_assert_m
 
     assert len(listed) == settings.SCHEDULES_PER_USER
     assert all(each["last_run"]["status"] == "succeeded" for each in listed)
-    with django_assert_max_num_queries(4):
-        list_schedules(Context(Execution(), user))
+    monkeypatch.setattr("scheduling.agent_tools.MAX_LISTED", 12)  # so that each has its days too
+    with django_assert_max_num_queries(5):
+        assert "may be more" in list_schedules(Context(Execution(), user))["note"]

@@ -140,6 +140,8 @@ def test_a_second_person_approves_while_the_chat_goes_on(
     assert (chat.state(first)["answer"], len(receiver.received)) == ("Refunded.", 1)
     [told] = model.requests[-1].tool_messages
     assert re.search(r"Approved by li at [-\d]+T\d\d:\d\d\+08:00", told)
+    chat.send("Who approved it?")
+    assert model.requests[-1].tool_messages == [told]
 
 
 def test_an_admin_can_name_the_approvers(chat, model, refund, make_user, login):

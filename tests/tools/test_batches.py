@@ -7,6 +7,7 @@ import pytest
 from django.core.management import call_command
 
 from conversations import actions, buttons
+from conversations.agent.history import stub
 from tests.support.chat import call_tool, stored_result
 from tests.support.model import calls, says
 from tools import Card, Effect, ToolError, registry, revision
@@ -96,6 +97,12 @@ def test_a_bad_row_refuses_the_whole_batch_before_any_card(user, batch, change, 
     assert told in call_tool(user, "for_each_row", **batch).error["detail"]
 
 
+def test_a_row_that_found_no_match_is_left_out(user, batch):
+    batch["result_id"] = stored_result(user, ["order", "amount"], [["A", 5], [None, 7]])
+    details = dict(call_tool(user, "for_each_row", **batch).card["details"])
+    assert details == {"Rows": "1", "Sum of amount": "5", "Left out: refused by the tool": "1"}
+
+
 def test_private_values_reach_the_action_but_not_the_model(user, batch, receiver):
     batch["result_id"] = stored_result(user, ["order", "amount"], [["13812345678", 5]])
     receiver.reply = lambda sent: (400, sent.json)
@@ -136,6 +143,7 @@ def test_totals_and_the_answer_follow_rows_that_are_settled_and_retried(
     )
     call = chat.approve()["executions"][0]["execution_id"]
     assert told()[:3] == (1, 0, 2)
+    assert "As of now, 2 are not marked." in stub(Execution.objects.get(pk=call), "t1")
     assert "⚠ It is not known whether 2 of 3 rows were done. Confirmed done: 1." in told()[3]
 
     for row, done in zip(Execution.objects.filter(status="unknown"), [True, False], strict=True):

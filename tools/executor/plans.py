@@ -161,7 +161,8 @@ _filled = lazy(lambda words, **values: str(words) % values, str)
 
 
 def _rows(context: Context, plan: Plan, result_id: UUID, template: Arguments) -> Iterator[Row]:
-    """Each row's call, checked as if the model had made it. One bad write refuses them all."""
+    """Each row's call, checked as if the model had made it. One bad write refuses them all,
+    unless it lacks a cell, as does a row for which a join found no match."""
     action = plan.action
     result, batch = open_result(context.user, result_id), context.execution
     if result.truncated or result.row_count > MAX_ROWS:
@@ -173,11 +174,12 @@ def _rows(context: Context, plan: Plan, result_id: UUID, template: Arguments) ->
         call = Execution(batch=batch, user=context.user, as_of=batch.as_of, tool=action.name)
         call.arguments = _fill(template, names, cells)
         row_context = Context(call, context.user)
+        empty = [k for k, value in call.arguments.items() if value is None and template[k]]
         try:
             subject = admission.check_arguments(row_context, action)
             interceptors.before(row_context, action)
         except ToolError as error:
-            if action.effect != Effect.READ:
+            if action.effect != Effect.READ and not (empty and error.code == "invalid_arguments"):
                 raise ToolError(error.code, f"Row {number}: {error.detail}") from None
             plan.leave_out(Row(number, row_context, frozenset()), "refused", detail=error.detail)
         else:

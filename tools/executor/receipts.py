@@ -49,6 +49,8 @@ def progress(batch: Execution) -> BatchProgress:
 def receipt(batch: Execution, counts: BatchProgress) -> dict[str, Any]:
     frozen = batch.card["frozen"]
     told = _counts_then_and_now(batch, counts)
+    if counts["unknown"]:  # early, as later turns get only the start of a receipt
+        told["note"] = f"As of now, {counts['unknown']} are not marked. {UNKNOWN_ROWS}"
     told |= {"left_out": frozen["left_out"], "approved": dict(batch.card["details"])}
     rows = rows_of(batch).filter(outcome__in=[Status.FAILED, Status.UNKNOWN])
     told["first_rows"] = [
@@ -59,8 +61,6 @@ def receipt(batch: Execution, counts: BatchProgress) -> dict[str, Any]:
         }
         for row in rows[:LISTED_ROWS]
     ]
-    if counts["unknown"]:
-        told["note"] = UNKNOWN_ROWS
     if replies := _kinds_of_reply(batch):
         told["replies"] = replies
     if omitted := frozen.get("omitted"):
