@@ -16,7 +16,7 @@ from scheduling import actions, presenting, proposals, wording
 from scheduling.boards.actions import check_not_lent
 from scheduling.handovers import offers
 from scheduling.models import Heartbeat, Run, Schedule
-from scheduling.proposals import Alert, Id, Proposal
+from scheduling.proposals import Alert, Id, Proposal, Time
 from tools import Card, Context, Effect, ToolError, registry
 from tools.common.users import User
 from tools.common.values import shorten
@@ -30,7 +30,6 @@ MAX_LISTED_BY_DAY = 12  # the days of more would not fit a tool message
 
 # Validated in full, but every request pays for the schema, so it says only the type.
 AS_STRING, AS_OBJECT = WithJsonSchema({"type": "string"}), WithJsonSchema({"type": "object"})
-Time = Annotated[datetime, AS_STRING]
 Verb = Literal["edit", "pause", "resume", "delete", "run", "trial", "repeat"]
 
 
@@ -218,7 +217,10 @@ def change_schedule(
     else:
         due = datetime.fromisoformat(frozen["due_at"]) if do == "repeat" else None
         actions.run_now(id, due_at=due, trial=do == "trial")
-        return {"queued": f"The result will appear in the chat named “{schedule.name}”."}
+        told = {"queued": f"The result will appear in the chat named “{schedule.name}”."}
+        if schedule.target and do != "trial":
+            told["then"] = f"It goes to {schedule.target.name}. The user is told if that fails."
+        return told
     return _confirmation(actions.own(context.user, id))
 
 

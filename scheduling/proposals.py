@@ -25,6 +25,7 @@ from tools.toolbox import toolbox_for
 Id = Annotated[int, Field(gt=0, lt=2**63), WithJsonSchema({"type": "integer"})]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=100)]
 Greeting = Annotated[str, StringConstraints(strip_whitespace=True, max_length=1000)]
+Time = Annotated[datetime, WithJsonSchema({"type": "string"})]
 Alert = Literal["always", "rows", "new_rows"]
 
 NICKNAMES = {

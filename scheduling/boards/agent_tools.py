@@ -108,8 +108,8 @@ def _untitled(context: Context, item: Item) -> Block:
     result_id = names.result_id_of(context.execution.thread, item.of)
     if not item.chart:
         return pinning.of_result(context.user, result_id)
-    as_shown = showing.last_chart(context, result_id) or {}
-    chart = charts.spec_of({**as_shown, "kind": item.chart})
+    as_shown = showing.last_chart(context, result_id)
+    chart = charts.spec_of({**(as_shown or {}), "kind": item.chart})
     return pinning.of_result(context.user, result_id, chart)
 
 

@@ -4,12 +4,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from scheduling import actions
-from scheduling.agent_tools import Time
 from scheduling.boards.access import own_named
 from scheduling.handovers import offers
 from scheduling.handovers.transfer import Item, schedules_in
 from scheduling.models import Schedule
-from scheduling.proposals import Id
+from scheduling.proposals import Id, Time
 from tools import Card, Context, Effect, ToolError
 from tools.masking import vault
 from tools.registry import built_in

@@ -207,10 +207,11 @@ def test_a_run_that_only_a_person_started_can_be_repeated(user, shop):
 def test_a_trial_reaches_its_owner_alone(user, shop, group_chat):
     schedule = create(user, query=SQL, target="运营群")
 
-    change(user, schedule, "trial")
+    assert "运营群" not in change(user, schedule, "trial").output
     work()
 
     assert (statuses(schedule), group_chat.received) == (["succeeded"], [])
+    assert "It goes to 运营群" in change(user, schedule, "run", approve=True).output
 
 
 def test_others_schedules_are_out_of_reach(user, make_user):
