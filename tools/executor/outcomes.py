@@ -128,7 +128,8 @@ def tool_message(execution: Execution, name: str = "") -> str:
     if execution.status == Status.SUCCEEDED:
         repeat = "This call was already made, and was not repeated. Its outcome: "
         told = (repeat if execution.duplicate_of_id else "") + _named(execution, name)
-        if execution.decided_by not in ("", execution.username):
+        # A scheduled call may rest on an approval of long ago, whose time it does not hold.
+        if execution.decided_by not in ("", execution.username) and execution.profile.attended:
             at = timezone.localtime(execution.decided_at).isoformat(timespec="minutes")
             told = _with_note(told, "approval", f"Approved by {execution.decided_by} at {at}.")
         return _with_note(told, "unconfirmed", UNCONFIRMED) if "reply" in execution.card else told

@@ -174,7 +174,7 @@ def _rows(context: Context, plan: Plan, result_id: UUID, template: Arguments) ->
         call = Execution(batch=batch, user=context.user, as_of=batch.as_of, tool=action.name)
         call.arguments = _fill(template, names, cells)
         row_context = Context(call, context.user)
-        empty = [k for k, value in call.arguments.items() if value is None and template[k]]
+        empty = [k for k, cell in call.arguments.items() if cell is None and template.get(k)]
         try:
             subject = admission.check_arguments(row_context, action)
             interceptors.before(row_context, action)
