@@ -5,16 +5,20 @@ written with the ORM, built once around slots for their values, and from then on
 """
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from datetime import datetime
 from functools import lru_cache, wraps
 from itertools import count
 from typing import Any, NamedTuple, ParamSpec, TypeVar, cast
+from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.db.models import (
     BooleanField,
     CharField,
+    DateTimeField,
     Expression,
     Field,
+    ForeignKey,
     Func,
     IntegerField,
     Lookup,
@@ -22,6 +26,7 @@ from django.db.models import (
     Q,
     QuerySet,
     TextField,
+    UUIDField,
 )
 from django.db.models.constants import OnConflict
 from django.db.models.expressions import Combinable, DatabaseDefault
@@ -31,7 +36,9 @@ P = ParamSpec("P")
 Row = TypeVar("Row")
 
 MAX_SHAPES = 500
-STORED_AS_IS = {(CharField, str), (TextField, str), (BooleanField, bool)}
+# Values that these fields would take ten calls to hand to the driver unchanged.
+PLAIN: dict[type, type] = {CharField: str, TextField: str, BooleanField: bool}
+PLAIN_IN_POSTGRESQL = PLAIN | {UUIDField: UUID, DateTimeField: datetime}
 
 
 def compiled(build: Callable[P, QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
@@ -73,10 +80,10 @@ def insert(rows: Sequence[Model], *, ignore_conflicts: bool = False) -> None:
     fields, sql = _insert(type(rows[0]), len(rows), ignore_conflicts)
     values = []
     for row in rows:
-        for field in fields:
+        for field, plain in fields:
             if isinstance(value := field.pre_save(row, True), DatabaseDefault):
                 setattr(row, field.attname, value := field.db_default)
-            is_plain = value is None or (type(field), type(value)) in STORED_AS_IS
+            is_plain = value is None or type(value) is plain
             values.append(value if is_plain else field.get_db_prep_save(value, database))
     with transaction.mark_for_rollback_on_error(), _cursor(database, sql) as cursor:
         cursor.execute(sql, values)
@@ -96,11 +103,19 @@ def _cursor(database: Any, sql: str) -> Any:
     return database.cursor() if database.vendor == "sqlite" else database.prepared_cursor(sql)
 
 
+def _plain_type(field: Field[Any, Any]) -> type | None:
+    if isinstance(field, ForeignKey):
+        return _plain_type(field.target_field)
+    is_sqlite = connections[DEFAULT_DB_ALIAS].vendor == "sqlite"
+    return (PLAIN if is_sqlite else PLAIN_IN_POSTGRESQL).get(type(field))
+
+
 # Shapes: arguments without their values
 
 
 class Slot(Expression):
     prepare: Callable[[Any, Any], Any]  # by the field that it is compared with, or stored in
+    plain: type | None
 
     def __init__(self, index: int) -> None:
         super().__init__()
@@ -149,7 +164,7 @@ def _bind(node: Any, field: Field[Any, Any] | None = None) -> None:
     """Give each slot the field that it is compared with."""
     if isinstance(node, Slot):
         assert field, "A slot must be compared with a field."
-        node.prepare = field.get_db_prep_value
+        node.prepare, node.plain = field.get_db_prep_value, _plain_type(field)
     elif isinstance(node, Query):
         _bind([node.where, *node.annotations.values()])
     elif isinstance(node, Lookup):
@@ -162,7 +177,12 @@ def _bind(node: Any, field: Field[Any, Any] | None = None) -> None:
 
 
 def _filled(parameters: Sequence[Any], values: list[Any], database: Any) -> list[Any]:
-    return [p.prepare(values[p.index], database) if type(p) is Slot else p for p in parameters]
+    filled = list(parameters)
+    for at, slot in enumerate(parameters):
+        if type(slot) is Slot:
+            value = values[slot.index]
+            filled[at] = value if type(value) is slot.plain else slot.prepare(value, database)
+    return filled
 
 
 # Compiling
@@ -207,7 +227,8 @@ def _update(
     changes = {name: _with_slots(shape, indexes) for name, shape in new}
     for name, value in changes.items():
         if isinstance(value, Slot):
-            value.prepare = cast(Field, model._meta.get_field(name)).get_db_prep_save
+            field = cast(Field, model._meta.get_field(name))
+            value.prepare, value.plain = field.get_db_prep_save, _plain_type(field)
     rows = model._base_manager.filter(_with_slots(condition, indexes))
     query = cast(UpdateQuery, rows.query.chain(UpdateQuery))
     _bind(query)
@@ -218,13 +239,13 @@ def _update(
 @lru_cache(MAX_SHAPES)
 def _insert(
     model: type[Model], rows: int, ignore_conflicts: bool
-) -> tuple[list[Field[Any, Any]], str]:
+) -> tuple[list[tuple[Field[Any, Any], type | None]], str]:
     ops: Any = connections[DEFAULT_DB_ALIAS].ops
     meta = model._meta
     fields = [field for field in meta.concrete_fields if field is not meta.auto_field]
     columns = ", ".join(ops.quote_name(str(field.column)) for field in fields)
     conflict = OnConflict.IGNORE if ignore_conflicts else None
-    return fields, " ".join(
+    return [(field, _plain_type(field)) for field in fields], " ".join(
         [
             f"{ops.insert_statement(conflict)} {ops.quote_name(meta.db_table)} ({columns})",
             ops.bulk_insert_sql(fields, [["%s"] * len(fields)] * rows),
