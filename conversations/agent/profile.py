@@ -2,9 +2,12 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import assert_never
 
 from django.conf import settings
+from django.core.signals import setting_changed
+from django.dispatch import receiver
 
 from conversations import assistants, llm
 from conversations.agent import prompts
@@ -55,11 +58,8 @@ def profile_for(
 ) -> Profile:
     """`failed` are the endpoints that this turn has found down."""
     tokens, session = tokens or revision.current(turn.user_id), turn.session
-    chosen, among = assistants.of(session, tokens), choosing.listed(tokens)
-    line = choosing.line_of(session.endpoint_id or _endpoint_of(chosen), among)
-    if turn.origin == Origin.EVALUATION:  # a score is one model's
-        line = line[:1]
-    chat = replace(_profile(chosen, line, among, failed), tokens=tokens)
+    alone = turn.origin == Origin.EVALUATION  # a score is one model's
+    chat = _of_chat(tokens, assistants.of(session, tokens), session.endpoint_id, alone, (*failed,))
     match origin := Origin(turn.origin):
         case Origin.CHAT:
             return chat
@@ -82,6 +82,24 @@ def profile_for(
     if isinstance(turn.planned_call, list):  # its slots bound it, and it costs no tokens
         tools = replace(tools, read_only=True, rate_limited=False, side_by_side=True)
     return replace(chat, tools=tools, plan=turn.planned_call, follow_ups=False, titles=False)
+
+
+@lru_cache(maxsize=1024)
+def _of_chat(
+    tokens: revision.Tokens,
+    chosen: assistants.Usable | None,
+    endpoint_id: int | None,
+    alone: bool,
+    failed: tuple[int, ...],
+) -> Profile:
+    among = choosing.listed(tokens)
+    line = choosing.line_of(endpoint_id or _endpoint_of(chosen), among)
+    return replace(_profile(chosen, line[:1] if alone else line, among, failed), tokens=tokens)
+
+
+@receiver(setting_changed)
+def _forget(**_: object) -> None:
+    _of_chat.cache_clear()
 
 
 def chat_profile(chosen: assistants.Usable | None = None) -> Profile:

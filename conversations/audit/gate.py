@@ -36,9 +36,12 @@ class Gate:
 
     def cleared(self, messages: Sequence[llm.ChatMessage]) -> list[llm.ChatMessage]:
         """Tools' schemas and vendors' signed fields are not its business."""
-        if new := _texts_in(messages) - self.passed.keys():
+        texts = _texts_in(messages)
+        if new := texts - self.passed.keys():
             cleared = self.clear(new)
             self.passed |= {text: self._without_keys(cleared.get(text, text)) for text in new}
+        if all(self.passed[text] == text for text in texts):
+            return list(messages)
         return [
             replace(
                 message,

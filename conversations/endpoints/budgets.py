@@ -30,7 +30,8 @@ TOKENS = F("input_tokens") + F("output_tokens")
 # again, which spares a busy account the sum of its whole day for each question.
 PLENTY_TOKENS, PLENTY_SECONDS = 1_000_000, 30
 
-_plenty: dict[int, tuple[object, float]] = {}  # by user: on what terms, and until when
+Terms = tuple[revision.Tokens | None, Decimal | int]  # the revision, and the limit
+_plenty: dict[int, tuple[Terms, float]] = {}  # by user: on what terms, and until when
 
 
 class Limit(NamedTuple):
@@ -91,7 +92,7 @@ def check(user: User, tokens: revision.Tokens | None = None, used_today: int | N
             _plenty[user.pk] = (tokens, limit.most), time.monotonic() + PLENTY_SECONDS
 
 
-def had_plenty(user: User) -> object:
+def had_plenty(user: User) -> Terms | None:
     """The terms on which they have just been found far from their tokens a day, if any."""
     terms, until = _plenty.get(user.pk, (None, 0))
     return terms if time.monotonic() < until else None
