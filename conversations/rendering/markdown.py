@@ -28,6 +28,8 @@ OPEN, SPLIT, CLOSE = "\ufdd0", "\ufdd1", "\ufdd2"
 FIGURE = re.compile(f"{OPEN}(\\d+){SPLIT}([^{OPEN}{CLOSE}]*){CLOSE}?")
 BRACKETS = re.compile(f"{OPEN}\\d+{SPLIT}|[{OPEN}{SPLIT}{CLOSE}]")
 BARE_URL = re.compile(r"""(https?://(?:(?![<>"'])[!-~])*[\w/=#])""", re.ASCII)
+# Most of a streaming answer is rendered as one such line, which needs no parser and no escaping.
+PLAIN_LINE = re.compile(r"[^\W\d][\w ,.;?%¥$，。、：；？！（）]*")
 LINE_BREAK = re.compile(r"<br ?/?>")
 
 _sanitiser = nh3.Cleaner(
@@ -54,6 +56,8 @@ def render(
     text: str, *, references: Sequence[Json] = (), figures: Sequence[Json] = ()
 ) -> SafeString:
     """`references` are the turn's. Its `figures` become buttons, which only the chat page wants."""
+    if not figures and "_" not in text and PLAIN_LINE.fullmatch(line := text.rstrip(" \n")):
+        return mark_safe(f"<p>{line}</p>\n")
     sources = {_address(r["url"]): (number, r) for number, r in enumerate(references, 1)}
     environment = {"sources": sources, "figures": figures}
     text = text.replace(OPEN, "\ufffd")  # or the model could pass a figure off as traced

@@ -155,6 +155,12 @@ def test_streamed_blocks_add_up_to_the_whole_answer(parts, gap, size):
     assert last == render(text)
 
 
+@given(st.text("a销1 ,.;?%¥$，。（²", max_size=4), st.text("a1 .\n\r\t\xa0_*<&'[):/", max_size=3))
+def test_a_plain_line_is_rendered_as_the_parser_would(start, end):
+    text, stands_nowhere = f"{start}{end}", figure("no such text")
+    assert render(text) == render(text, figures=[stands_nowhere])
+
+
 def test_a_closed_block_is_sent_once():
     blocks = Blocks()
     blocks.add(0, "First.\n\nSecond\n")
