@@ -2,12 +2,13 @@
 
 import asyncio
 import json
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from typing import Any, Literal
 from uuid import UUID
 
 import structlog
 from channels.consumer import get_handler_name
+from channels.exceptions import StopConsumer
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 from django.db.models import QuerySet
@@ -39,6 +40,7 @@ SNAPSHOT_BYTES = 900_000  # clients commonly refuse a frame over 1 MiB
 SIGNED_OUT = 4401
 RECHECK_SECONDS = 5  # how long a socket may go on receiving after its user has lost access
 IDLE_RECHECK_SECONDS = 300
+HEAD_START_SECONDS = 0.002  # in which the loop sends the question on, before it draws anything
 
 
 REQUEST: TypeAdapter[Ask | Stop] = TypeAdapter(ClientFrame)
@@ -57,7 +59,6 @@ News = SessionEvent | AccessChanged | Reply
 
 
 class SessionConsumer(AsyncWebsocketConsumer):
-    channel_layer_alias = ""  # the bus holds the process's one channel
     user: User
 
     def __init__(self) -> None:
@@ -72,9 +73,13 @@ class SessionConsumer(AsyncWebsocketConsumer):
         self.tokens: Tokens | None = None  # the user's revision, if that check has read it
         self.recheck_seconds = RECHECK_SECONDS
 
-    async def dispatch(self, message: dict[str, Any]) -> None:
-        # Channels would first visit a thread, to tidy connections that `in_database` looks after.
-        await getattr(self, get_handler_name(message))(message)
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        """Channels would take a channel, which the bus holds for the whole process, and for each
+        message a task and a thread, to tidy connections that `in_database` looks after."""
+        self.scope, self.base_send = scope, send
+        with suppress(StopConsumer):
+            while message := await receive():
+                await getattr(self, get_handler_name(message))(message)
 
     async def connect(self) -> None:
         scope: Any = self.scope
@@ -102,8 +107,10 @@ class SessionConsumer(AsyncWebsocketConsumer):
                 request = _parse(text_data or "")
                 entrance = _entrance if isinstance(request, Ask) else nullcontext()
                 try:
-                    async with entrance, self.acting:
-                        await in_database(self.act, request)
+                    async with self.acting:
+                        async with entrance:
+                            await in_database(self.act, request)
+                        await asyncio.sleep(HEAD_START_SECONDS)
                 except OUTAGE:
                     raise unavailable() from None
         except Refusal as refusal:
