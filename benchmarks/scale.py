@@ -38,9 +38,7 @@ async def crowd(rig: Rig) -> None:
         load = asyncio.create_task(page.measure(STREAMS, PAUSE, kind))  # which checks every text
         while not load.done():
             memory = max(memory, web.memory_info().rss)
-            ports = [c.raddr.port for c in web.net_connections() if c.raddr]
-            connections = max(connections, ports.count(rig.postgres.port))
-            await asyncio.wait([load], timeout=4)
+            await asyncio.wait([load], timeout=1)
         sample, length = load.result(), len(PIECES) * PAUSE
         report(
             f"{STREAMS} streams of {length:.0f} s on the page's socket, {name}",
@@ -50,6 +48,9 @@ async def crowd(rig: Rig) -> None:
             "≤ 1.3×",
             sample.seconds <= 1.3 * length,
         )
+        # Only now, as listing 2,200 sockets holds the clients up. A pool keeps what it has opened.
+        ports = [c.raddr.port for c in web.net_connections() if c.raddr]
+        connections = max(connections, ports.count(rig.postgres.port))
     for socket in idle:
         await (await socket.ping())
     errors = ours.site.log.count('"level": "error"')

@@ -27,9 +27,9 @@ if TYPE_CHECKING:  # slow to import, and most commands ask no model
 
 GATHER_SECONDS = 0.08
 # In a crowd, each waits longer, so that the process still makes only so many reads a second.
-READS_A_SECOND = 250
+READS_A_SECOND = 160
 LONGEST_GATHER_SECONDS = 1
-# While so many streams open or end within so short a time, first and last words come first.
+# While so many streams open within so short a time, those that have no text yet come first.
 RUSH, RUSH_SECONDS = 10, 0.3
 FULL_READ = 2**16  # bytes; more is surely waiting
 LONGEST_HEADER = 2**16
@@ -37,7 +37,7 @@ DECODED = b"content-encoding"  # aiohttp has undone it
 
 _sessions: dict[asyncio.AbstractEventLoop, "aiohttp.ClientSession"] = {}
 _open: set["aiohttp.ClientResponse"] = set()
-_came_or_went: deque[float] = deque(maxlen=RUSH)
+_opened_at: deque[float] = deque(maxlen=RUSH)
 
 
 @asynccontextmanager
@@ -60,7 +60,7 @@ async def post(
             proxy=_proxy_for(address),
         ) as response:
             _open.add(response)
-            _came_or_went.append(time.monotonic())
+            _opened_at.append(time.monotonic())
             try:
                 yield httpx2.Response(
                     response.status,
@@ -70,7 +70,6 @@ async def post(
                 )
             finally:
                 _open.discard(response)
-                _came_or_went.append(time.monotonic())
     except aiohttp.ClientError as error:
         # Its own words may quote the address, and so a key in its query.
         cause = error.__cause__ if isinstance(error.__cause__, OSError) else type(error).__name__
@@ -92,7 +91,7 @@ async def _gathered(
 
 
 def _gather_seconds() -> float:
-    if len(_open) >= RUSH and time.monotonic() - _came_or_went[0] < RUSH_SECONDS:
+    if len(_open) >= RUSH and time.monotonic() - _opened_at[0] < RUSH_SECONDS:
         return LONGEST_GATHER_SECONDS
     return min(max(GATHER_SECONDS, len(_open) / READS_A_SECOND), LONGEST_GATHER_SECONDS)
 

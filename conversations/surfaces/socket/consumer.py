@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import random
 from contextlib import nullcontext, suppress
 from typing import Any, Literal
 from uuid import UUID
@@ -128,7 +129,8 @@ class SessionConsumer(AsyncWebsocketConsumer):
         if isinstance(request, Ask):
             known = self.follower.turns.copy()
             turn = actions.ask(user, self.session_id, request.text, request.client_id)
-            self.user, self.checked_at = user, began  # that took all that `still_allowed` asks
+            # That took all that `still_allowed` asks. A burst of questions is not checked as one.
+            self.user, self.checked_at = user, began - random.uniform(0, RECHECK_SECONDS / 2)
             self.tokens = turn.entered_under
             if str(turn.pk) in known or turn.number <= self.follower.latest_in_snapshot:
                 repeated = Reply(type="reply", frame=accepted(present_turn(turn, [])))
