@@ -6,31 +6,23 @@ Only a write or a transaction that the restart cuts still fails, as only its cal
 import select
 import time
 from collections.abc import Callable
-from functools import cached_property, lru_cache
 from typing import Any
 
 import psycopg
-from cachetools import LRUCache
 from django.conf import settings
 from django.db import OperationalError
 from django.db.backends.postgresql import base
 
+from opsagent.postgresql import prepared
 from tools.common.outages import RETRY_SECONDS
-
-MAX_KEPT_CURSORS = 100  # as many as psycopg keeps prepared
 
 
 class Prepared(str):
     """A statement, in place of a cursor's name."""
 
 
-class PatientConnection(psycopg.Connection):
+class PatientConnection(prepared.Connection):
     server_was_there = False  # until then a failure is a wrong setting, to be reported at once
-
-    @cached_property
-    def cursors(self) -> LRUCache[str, "BindingCursor"]:
-        """By statement. One that runs the same again need not find its adapters anew."""
-        return LRUCache(MAX_KEPT_CURSORS)
 
     @classmethod
     def connect(cls, *args: Any, **kwargs: Any) -> Any:
@@ -45,24 +37,6 @@ class PatientConnection(psycopg.Connection):
             else:
                 cls.server_was_there = True
                 return connection
-
-
-class BindingCursor(psycopg.RawCursor):
-    """It binds on the server. psycopg would look for a long statement's `%s` each time anew."""
-
-    def execute(self, query: Any, *args: Any, **kwargs: Any) -> Any:
-        return super().execute(_numbered(query), *args, **kwargs)
-
-    def close(self) -> None:
-        """Its connection keeps it, but should not keep its values and rows."""
-        self._reset()
-        if hasattr(self, "_tx"):  # not if its first statement failed before it was sent
-            self._tx.set_pgresult(None, set_loaders=False)
-
-
-@lru_cache(maxsize=1024)
-def _numbered(sql: str) -> bytes:
-    return (sql % tuple(f"${n + 1}" for n in range(sql.replace("%%", "").count("%s")))).encode()
 
 
 class Driver:
@@ -83,20 +57,13 @@ class DatabaseWrapper(base.DatabaseWrapper):
         super().__init__(*args, **kwargs)
         self.execute_wrappers.append(self._read_again)
 
-    def get_connection_params(self) -> dict[str, Any]:
-        """Only a cursor that binds on the server prepares anything, so Django's own never do."""
-        return super().get_connection_params() | {"prepare_threshold": 0}
-
     def prepared_cursor(self, sql: str) -> Any:
         """For `tools.common.statements`: planning one takes longer than running it."""
         return self._cursor(Prepared(sql))
 
     def create_cursor(self, name: str | None = None) -> Any:
-        if not isinstance(name, Prepared):
-            return super().create_cursor(name)
-        if (cursor := self.connection.cursors.get(name)) is None:
-            cursor = self.connection.cursors[name] = BindingCursor(self.connection)
-        return cursor
+        is_prepared = isinstance(name, Prepared)
+        return self.connection.statement(name) if is_prepared else super().create_cursor(name)
 
     def get_new_connection(self, conn_params: Any) -> Any:
         while _was_dropped(connection := super().get_new_connection(conn_params)):
