@@ -19,11 +19,11 @@ MAX_PREPARED = 200
 
 
 class Connection(psycopg.Connection):
+    prepared = 0  # how many the server holds
+
     @cached_property
     def statements(self) -> dict[str, "Statement"]:
         return {}
-
-    prepared = 0
 
     def statement(self, sql: str) -> "Statement":
         if self.prepared >= MAX_PREPARED:
@@ -69,7 +69,7 @@ class Statement:
 
     def execute(self, _sql: str, values: Sequence[Any]) -> None:
         connection, adapter = self.connection, self.adapter
-        dumped = adapter.dump_sequence(values, self.formats)
+        dumped: Any = adapter.dump_sequence(values, self.formats)
         connection.begin_if_due()
         if adapter.types not in self.names:
             self.names[adapter.types] = connection.prepare(self._query.query, adapter.types)

@@ -12,7 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from conversations.models import Fragment, Session, Turn
+from opsagent.postgresql import prepared
 from tools.common import statements
+from tools.common.outages import OUTAGE
 
 TOKEN, NOW = uuid4(), timezone.now()
 LOOKUPS = {
@@ -94,3 +96,27 @@ def test_a_conflict_is_ignored_or_spoils_the_transaction(turns):
         with pytest.raises(IntegrityError):
             statements.insert([twin()])
         assert transaction.get_rollback()
+
+
+def test_a_commit_that_fails_says_why(transactional_db):
+    with pytest.raises(IntegrityError), transaction.atomic():
+        statements.insert([Fragment(session_id=uuid4(), digest="orphan", body="")])
+
+    assert not Fragment.objects.exists()
+
+
+def test_a_connection_keeps_only_so_many_prepared(postgres, db, monkeypatch):
+    monkeypatch.setattr(prepared, "MAX_PREPARED", 3)
+
+    for n in [*range(5)] * 2:
+        assert statements.select(f"SELECT %s + {n}", 2**40) == [(2**40 + n,)]
+        assert statements.select(f"SELECT %s + {n}", 1) == [(1 + n,)]
+
+    assert statements.select("SELECT count(*) <= 3 FROM pg_prepared_statements") == [(True,)]
+
+
+def test_a_transaction_that_the_server_cuts_is_an_outage(postgres, transactional_db):
+    with pytest.raises(OUTAGE), transaction.atomic():
+        statements.select("SELECT pg_terminate_backend(pg_backend_pid())")
+
+    assert statements.select("SELECT 1") == [(1,)]
