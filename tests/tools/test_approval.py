@@ -144,6 +144,21 @@ def test_a_second_person_approves_while_the_chat_goes_on(
     assert model.requests[-1].tool_messages == [told]
 
 
+@pytest.mark.parametrize("decision", ["approve", "reject"])
+def test_a_deciders_mail_address_stays_from_the_model(
+    decision, chat, model, refund, make_user, login
+):
+    call_command("set_tool", "refund", "--approval", "second")
+    model.script(refund, says("Noted."))
+    chat.send()
+
+    decide(login(make_user("li@shop.example")), decision)
+    chat.carry_on()
+
+    [told] = model.requests[-1].tool_messages
+    assert "[EMAIL]" in told and "shop.example" not in told
+
+
 def test_an_admin_can_name_the_approvers(chat, model, refund, make_user, login):
     call_command("set_tool", "refund", "--approval", "second")
     finance = Group.objects.create(name="finance")

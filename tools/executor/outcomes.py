@@ -19,7 +19,7 @@ from tools.common.values import (
 )
 from tools.context import Context
 from tools.executor.transitions import finish
-from tools.masking import own_secrets, vault
+from tools.masking import own_secrets, patterns, vault
 from tools.models import Execution, Status
 from tools.registry import Output
 from tools.results.replies import LIST
@@ -131,7 +131,8 @@ def tool_message(execution: Execution, name: str = "") -> str:
         # A scheduled call may rest on an approval of long ago, whose time it does not hold.
         if execution.decided_by not in ("", execution.username) and execution.profile.attended:
             at = timezone.localtime(execution.decided_at).isoformat(timespec="minutes")
-            told = _with_note(told, "approval", f"Approved by {execution.decided_by} at {at}.")
+            who = patterns.redact(execution.decided_by)  # a user name may be a mail address
+            told = _with_note(told, "approval", f"Approved by {who} at {at}.")
         return _with_note(told, "unconfirmed", UNCONFIRMED) if "reply" in execution.card else told
     report: dict[str, Any] = {"status": execution.shown_status}
     if execution.error:
