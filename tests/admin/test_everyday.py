@@ -187,7 +187,7 @@ def test_every_page_and_field_has_a_chinese_name(rf, root, login):
     assert '"Choose all %s": "\\u' in login(root).get("/admin/jsi18n/").text
     assert not english, "; ".join(english)
     ModelCall.objects.update(endpoint="Environment")
-    CrontabSchedule.objects.create(minute="0", hour="9")
+    CrontabSchedule.objects.get_or_create(minute="0", hour="9")
     pages = [(Turn, "change"), (QuestionSet, "delete"), (ShareEvent, "changelist")]
     pages += [(ModelCall, "changelist"), (ModelCall, "change"), (PeriodicTask, "add")]
     for model, page in pages:

@@ -3,7 +3,6 @@
 import threading
 from functools import cache
 
-import psycopg
 from django.apps import apps
 from django.db import DatabaseError, connection, transaction
 from django.db.backends.signals import connection_created
@@ -43,7 +42,7 @@ def _delete(raw):
         return
     # As one prepared statement: planning them takes four times as long as running them.
     parts = ", ".join(f"d{n} AS ({each})" for n, each in enumerate(_deletions()))
-    psycopg.Cursor(raw).execute(f"WITH {parts} SELECT", prepare=True)
+    raw.statement(sql := f"WITH {parts} SELECT").execute(sql, [])
 
 
 def empty():

@@ -98,14 +98,14 @@ def test_a_conflict_is_ignored_or_spoils_the_transaction(turns):
         assert transaction.get_rollback()
 
 
-def test_a_commit_that_fails_says_why(transactional_db):
+def test_a_commit_that_fails_says_why():
     with pytest.raises(IntegrityError), transaction.atomic():
         statements.insert([Fragment(session_id=uuid4(), digest="orphan", body="")])
 
     assert not Fragment.objects.exists()
 
 
-def test_a_connection_keeps_only_so_many_prepared(postgres, db, monkeypatch):
+def test_a_connection_keeps_only_so_many_prepared(postgres, monkeypatch):
     monkeypatch.setattr(prepared, "MAX_PREPARED", 3)
 
     for n in [*range(5)] * 2:
@@ -115,7 +115,7 @@ def test_a_connection_keeps_only_so_many_prepared(postgres, db, monkeypatch):
     assert statements.select("SELECT count(*) <= 3 FROM pg_prepared_statements") == [(True,)]
 
 
-def test_a_transaction_that_the_server_cuts_is_an_outage(postgres, transactional_db):
+def test_a_transaction_that_the_server_cuts_is_an_outage(postgres):
     with pytest.raises(OUTAGE), transaction.atomic():
         statements.select("SELECT pg_terminate_backend(pg_backend_pid())")
 
