@@ -103,9 +103,8 @@ def _forget(**_: object) -> None:
 
 
 def chat_profile(chosen: assistants.Usable | None = None) -> Profile:
-    """For a question typed into a chat. The others start from it."""
-    among = choosing.listed()
-    return _profile(chosen, choosing.line_of(_endpoint_of(chosen), among), among)
+    """For a question typed into a new chat, whoever's it is."""
+    return replace(_of_chat(revision.current(), chosen, None, False, ()), tokens=None)
 
 
 def profile_on(endpoint: Endpoint) -> Profile:
