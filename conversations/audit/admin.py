@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.audit.model_calls import request_as_sent
 from conversations.audit.timeline import timeline
-from conversations.endpoints.models import ENVIRONMENT, in_words
+from conversations.endpoints.models import in_words
 from conversations.models import RATED_BAD, Message, ModelCall, Session, ShareEvent, Turn
 from tools.admin_audit import AuditAdmin, ToolFilter, code_block, screened, sees_masks
 from tools.masking import known, vault
@@ -63,15 +63,17 @@ KINDS = {"session": _("Chat"), "board": _("Board")}
 
 
 class KindFilter(admin.AllValuesFieldListFilter):
-    words = KINDS
+    def named(self, value: str) -> Any:
+        return KINDS.get(value, value)
 
     def choices(self, changelist: Any) -> Any:
         for choice in super().choices(changelist):
-            yield choice | {"display": self.words.get(str(choice["display"]), choice["display"])}
+            yield choice | {"display": self.named(str(choice["display"]))}
 
 
 class EndpointFilter(KindFilter):
-    words = {ENVIRONMENT: _("Environment")}
+    def named(self, value: str) -> str:
+        return in_words(value)
 
 
 @admin.register(ShareEvent)
