@@ -24,12 +24,9 @@ admin.site.unregister([beat.ClockedSchedule, beat.SolarSchedule])
 
 
 def _as_cron(rule: Any) -> str:
-    """The library's own adds a legend in English."""
+    """The library's own words add a legend in English."""
     days = f"{rule.day_of_month} {rule.month_of_year} {rule.day_of_week}"
     return f"{rule.minute} {rule.hour} {days} ({rule.timezone})"
-
-
-beat.CrontabSchedule.__str__ = _as_cron
 
 
 class TaskForm(forms.ModelForm):
@@ -47,17 +44,24 @@ class TaskForm(forms.ModelForm):
 class TaskAdmin(admin.ModelAdmin):
     form = TaskForm
     fields = ["name", "task", "args", "crontab", "interval", "enabled"]
-    list_display = ["name", "crontab", "interval", "enabled", "last_run_at"]
+    list_display = ["name", "cron", "interval", "enabled", "last_run_at"]
     list_select_related = ["crontab", "interval"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return super().get_queryset(request).exclude(name__in=BUILT_IN)
 
+    @admin.display(description=beat.CrontabSchedule._meta.verbose_name, ordering="crontab")
+    def cron(self, task: Any) -> str | None:
+        return task.crontab and _as_cron(task.crontab)
+
     def formfield_for_dbfield(self, db_field: Any, request: Any, **kwargs: Any) -> Any:
         if db_field.name in ("crontab", "interval"):
             rules = self.admin_site.get_model_admin(db_field.related_model)
             kwargs["queryset"] = rules.get_queryset(request)
-        return super().formfield_for_dbfield(db_field, request, help_text="", **kwargs)
+        field: Any = super().formfield_for_dbfield(db_field, request, help_text="", **kwargs)
+        if db_field.name == "crontab":
+            field.label_from_instance = _as_cron
+        return field
 
 
 @admin.register(beat.CrontabSchedule, beat.IntervalSchedule)
