@@ -21,7 +21,7 @@ SHOWN = "The user now sees it in the chat. Write no link."
 Names = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 
 
-@built_in(effect=Effect.READ, title=_("Read more rows"), order=45, readers=Readers.ANYONE)
+@built_in(effect=Effect.READ, title=_("Show rows"), order=45, readers=Readers.ANYONE)
 def read_result(context: Context, result_id: str, offset: int = 0) -> Output:
     """More rows of a result, from offset."""
     result = access.open_result(context.user, result_id)
