@@ -102,10 +102,11 @@ def with_calendar(user: User) -> Iterator[Tool]:
 def list_schedules(context: Context, id: Id | None = None) -> Arguments:
     """The user's schedules and outcomes by day; with id, its runs and deliveries. For what a run
     reported, use search_history with the schedule's name."""
+    told = _beat_warning() | {"days_are_in": timezone.get_current_timezone_name()}
     if id is None:
         mine = list(actions.owned_by(context.user)[:MAX_LISTED])
         listed = _overviews(mine, days=8 if len(mine) <= MAX_LISTED_BY_DAY else 0)
-        told = _beat_warning() | {"schedules": listed} | _handed_over(context.user)
+        told |= {"schedules": listed} | _handed_over(context.user)
         if len(mine) == MAX_LISTED or len(told.get("handed_over", ())) == MAX_LISTED_BY_DAY:
             told["note"] = "The list is full, so there may be more."
         return told
@@ -114,7 +115,7 @@ def list_schedules(context: Context, id: Id | None = None) -> Arguments:
     runs = [_run(run, schedule, 300) for run in latest]
     task = schedule.call or {"prompt": schedule.prompt}
     [overview] = _overviews([schedule], days=35)
-    return _beat_warning() | overview | {"runs": runs, "task": task}
+    return told | overview | {"runs": runs, "task": task}
 
 
 def _edit_card(context: Context, schedule: Schedule, changes: Proposal) -> Card:
@@ -281,20 +282,22 @@ def _handed_over(user: User) -> Arguments:
 
 
 def _by_day(schedules: list[Schedule], days: int) -> dict[int, dict[str, Counter[str]]]:
-    """For each, how the runs that were due on each of its days ended, today included."""
+    """For each, how the runs that were due on each day ended, today included.
+
+    The days are the user's, as "yesterday" is. A schedule's zone may have changed since a run.
+    """
     found: dict[int, dict[str, Counter[str]]] = {s.pk: defaultdict(Counter) for s in schedules}
-    runs = Run.objects.filter(handed_over=False).exclude(trigger=Run.Trigger.TRIAL)
-    for zone in map(ZoneInfo, {each.timezone for each in schedules}):
-        today = timezone.localtime(timezone=zone).replace(hour=0, minute=0, second=0, microsecond=0)
-        there = [each for each in schedules if each.timezone == zone.key]
-        counted = (
-            runs.filter(schedule__in=there, due_at__gte=today - timedelta(days=days - 1))
-            .values_list("schedule", TruncDate("due_at", tzinfo=zone), "status", "error__code")
-            .annotate(Count("pk"))
-            .order_by()
-        )
-        for pk, day, status, code, count in sorted(counted, key=lambda row: row[:3]):
-            found[pk][f"{day:%a %Y-%m-%d}"][code if code == "unconfirmed" else status] += count
+    today = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
+    counted = (
+        Run.objects.filter(schedule__in=schedules, due_at__gte=today - timedelta(days=days - 1))
+        .filter(handed_over=False)
+        .exclude(trigger=Run.Trigger.TRIAL)
+        .values_list("schedule", TruncDate("due_at"), "status", "error__code")
+        .annotate(Count("pk"))
+        .order_by()
+    )
+    for pk, day, status, code, count in sorted(counted, key=lambda row: row[:3]):
+        found[pk][f"{day:%a %Y-%m-%d}"][code if code == "unconfirmed" else status] += count
     return found
 
 

@@ -193,6 +193,9 @@ def test_a_greeting_opens_each_message_and_the_list_tells_each_day(user, shop, g
 
     days = {"Mon 2027-03-01": {"succeeded": 1}, "Tue 2027-03-02": {"failed": 1}}
     assert listed["last_8_days"] == days
+    change(user, schedule, "edit", changes={"timezone": "America/New_York"}, approve=True)
+    moved = json.loads(call_tool(user, "list_schedules", id=schedule.pk).output)
+    assert (moved["last_35_days"], moved["days_are_in"]) == (days, "Asia/Shanghai")
 
 
 def test_a_run_that_only_a_person_started_can_be_repeated(user, shop):
