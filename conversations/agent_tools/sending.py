@@ -103,7 +103,14 @@ def send_to_target(
     letter = letter_for(context.user, said_in, title, text, parts)
     letter.progress = execution.card.get("progress")
     channel.send(place, letter, execution.attempts)
-    return f"Delivered to {place.name}."
+    return "; ".join([f"Delivered to {place.name}", *map(_as_sent, parts)]) + "."
+
+
+def _as_sent(part: Part) -> str:
+    kind = "headline figure" if part.headline else "table" if part.result else "missing block"
+    if part.chart:
+        kind = "chart as a picture" if part.picture else "chart as text, with no picture"
+    return f"{kind}: {part.title or 'untitled'}"
 
 
 @registry.provider

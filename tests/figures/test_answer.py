@@ -67,6 +67,14 @@ def test_a_charts_title_is_checked(answer):
     assert drawn["arguments"]["title"] == "GMV: ¥143k"
 
 
+def test_a_query_loses_a_title_with_an_untraced_figure_and_the_model_is_told(answer, model):
+    turn = answer(query(WEEK, title="GMV up 12%"), query(WEEK, title="GMV"), "Done.")
+
+    assert [call["arguments"].get("title") for call in turn["executions"]] == [None, "GMV"]
+    told = model.requests[-1].tool_messages
+    assert ["title was dropped" in message for message in told] == [True, False]
+
+
 def test_a_charts_legend_is_checked(answer):
     chart = calls("draw_chart", result_id="r1", kind="bar", y=["gmv"], names=["GMV, up 12%"])
     turn = answer(query(WEEK), chart, "Done.")

@@ -190,6 +190,8 @@ def test_a_prompt_and_a_chat_send_every_table_and_chart(user, shop, receiver, ch
     chat.approve()
 
     assert "Trend" in str(card["details"]) and len(receiver.received) == 2
+    told = model.requests[-1].tool_messages[-1]
+    assert "table: Days; chart as a picture: Trend; table: Buyers" in told
     for sent in receiver.received:
         workbook, picture = sent.json["attachments"]
         assert all(f"■ {title}" in sent.json["message"] for title in ("Days", "Buyers", "Trend"))

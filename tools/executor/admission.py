@@ -179,7 +179,7 @@ def _admit(
     tool = caller.toolbox.get(execution.tool, caller.profile, execution.arguments)
     context = Context(execution, caller.toolbox.user, caller.proofread)
     context.beside = siblings
-    _settle_wording(context, tool, siblings)
+    untitled = _settle_wording(context, tool, siblings)
     subject = check_arguments(context, tool)
     execution.in_worker &= not waiting.waits(execution)  # a worker would start at once
     interceptors.before(context, tool)
@@ -194,7 +194,7 @@ def _admit(
         raise ToolError("queue_full", "Too much slow work is waiting. Try again in a few minutes.")
 
     card = cards.ask_for(context, tool)
-    execution.card = cards.as_stored(card)
+    execution.card = cards.as_stored(card) | ({"untitled": True} if untitled else {})
     execution.approval = Approval.strictest(tool.approval, card.approval)
     execution.governed_by = card.governed_by or tool.name
     if earlier := unacknowledged_repeat(execution):
@@ -212,15 +212,18 @@ def _admit(
     execution.unsaved_subjects = subjects.to_store(execution, subject, card)
 
 
-def _settle_wording(context: Context, tool: Tool, siblings: list[Execution]) -> None:
-    """What is stored must mean the same in any conversation, and to any reader."""
+def _settle_wording(context: Context, tool: Tool, siblings: list[Execution]) -> bool:
+    """What is stored must mean the same in any conversation, and to any reader.
+
+    Returns whether a query lost its title.
+    """
     if tool.takes_result:
         try:
             context.execution.arguments = waiting.with_ids(context.execution)
         except ToolError:
             if not waiting.may_wait(tool, siblings):
                 raise
-    arguments = context.execution.arguments
+    arguments, untitled = context.execution.arguments, False
     for holder, key in _places(arguments, tool.prose):
         if isinstance(text := holder.get(key), str | list):
             try:
@@ -229,6 +232,8 @@ def _settle_wording(context: Context, tool: Tool, siblings: list[Execution]) -> 
                 if not tool.is_query:
                     raise
                 del holder[key]  # a query's rows are worth having without their title
+                untitled = True
+    return untitled
 
 
 def _places(arguments: Arguments, paths: Iterable[str]) -> Iterator[tuple[Arguments, str]]:

@@ -18,6 +18,7 @@ from tools.common.users import User, acting_as
 from tools.common.values import storable
 from tools.context import Context
 from tools.executor import admission, cards, subjects
+from tools.executor.outcomes import decider
 from tools.executor.transitions import (
     as_read,
     dispatch,
@@ -27,7 +28,7 @@ from tools.executor.transitions import (
     unsuccessful,
     withdraw_rows,
 )
-from tools.masking import patterns, vault
+from tools.masking import vault
 from tools.models import OPEN, Execution, Status
 from tools.shapes import CardChange
 from tools.toolbox import toolbox_for, toolbox_of
@@ -136,7 +137,8 @@ def _keeps_changing(execution: Execution) -> bool:
 
 
 def reject(user: User, execution: Execution, reason: str = "") -> None:
-    detail, changes = f"{_for_the_model(user)} rejected this. It was not done.", _decision(user)
+    detail = f"{decider(user.get_username())} rejected this. It was not done."
+    changes = _decision(user)
     if (reason := storable(reason).strip()) and execution.user:
         # It is written for the asker, whose model will read it too.
         reason = vault.mask(execution.user, reason, vault.OWN_WORDS)
@@ -156,7 +158,7 @@ def withdraw(execution: Execution, reason: ToolError) -> bool:
 def settle(user: User, execution: Execution, *, done: bool) -> None:
     """Record what a person found out about an unknown write, or all those of a batch."""
     original = execution.duplicate_of or execution
-    finding = f"{_for_the_model(user)} checked: it was {'done' if done else 'not done'}."
+    finding = f"{decider(user.get_username())} checked: it was {'done' if done else 'not done'}."
     outcome = {
         "status": Status.SUCCEEDED if done else Status.FAILED,
         "error": None if done else ToolError("not_done", finding).as_dict(),
@@ -204,11 +206,6 @@ def cancel_scope(scope: UUID, reason: ToolError) -> None:
             withdraw_rows(execution)
             if execution.status == Status.DEFERRED:  # so that it reports what its parts did
                 dispatch(execution)
-
-
-def _for_the_model(user: User) -> str:
-    """A user name may be a mail address."""
-    return patterns.redact(user.get_username())
 
 
 def _decision(user: User) -> dict[str, Any]:

@@ -33,6 +33,10 @@ UNCONFIRMED = (
     "The service took the request, and may report a failure in this reply. "
     "Say that it was done only if the reply says so."
 )
+UNTITLED = (
+    "Its title was dropped, for a figure that no result backs. The rows stand, so do not run it "
+    "again. Leave such figures out of titles."
+)
 
 ADVICE = {
     Status.AWAITING_APPROVAL: "Not done yet: as of now, it is waiting for approval.",
@@ -131,8 +135,10 @@ def tool_message(execution: Execution, name: str = "") -> str:
         # A scheduled call may rest on an approval of long ago, whose time it does not hold.
         if execution.decided_by not in ("", execution.username) and execution.profile.attended:
             at = timezone.localtime(execution.decided_at).isoformat(timespec="minutes")
-            who = patterns.redact(execution.decided_by)  # a user name may be a mail address
-            told = _with_note(told, "approval", f"Approved by {who} at {at}.")
+            note = f"Approved by {decider(execution.decided_by)} at {at}."
+            told = _with_note(told, "approval", note)
+        if execution.card.get("untitled"):
+            told = _with_note(told, "untitled", UNTITLED)
         return _with_note(told, "unconfirmed", UNCONFIRMED) if "reply" in execution.card else told
     report: dict[str, Any] = {"status": execution.shown_status}
     if execution.error:
@@ -143,6 +149,11 @@ def tool_message(execution: Execution, name: str = "") -> str:
         is_own = execution.approval == Approval.SELF
         report["approver"] = "the user, on its card" if is_own else "a colleague, under Approvals"
     return to_json(report)
+
+
+def decider(username: str) -> str:
+    """As the model reads it: a user name may be a mail address."""
+    return patterns.redact(username)
 
 
 def _with_note(told: str, key: str, note: str) -> str:
