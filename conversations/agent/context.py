@@ -104,8 +104,7 @@ class ModelContext:
         """`note` is for this one request, and is not stored."""
         budget = min(self.most, self.profile.request_tokens)
         opening = [llm.ChatMessage("system", self.system), *self.inherited]
-        offered = sum(map(_tokens_of, tools))
-        fixed = offered + history.tokens_in(opening)
+        fixed = sum(map(_tokens_of, tools)) + history.tokens_in(opening)
         _system, question, *rest = transcript.messages
         current = [history.dated(question.content, self.turn, self.user.timezone, self.profile)]
         current[0].content += self.files
@@ -122,12 +121,13 @@ class ModelContext:
         elif note:
             current.append(llm.ChatMessage("user", note))
         current = _cut_to_fit(current, budget - fixed)
-        room = budget - fixed - history.tokens_in(current)
-        quotes, window = self._window(room)
-        opening[0].content = prompts.with_quotes(self.system, quotes)
-        messages = [*opening, *window, *current]
-        self.last_size = offered + history.tokens_in(messages)
-        return messages
+        size = fixed + history.tokens_in(current)
+        quotes, window = self._window(budget - size)
+        if quotes:
+            opening[0].content = prompts.with_quotes(self.system, quotes)
+            size += llm.estimate_tokens(opening[0].content) - llm.estimate_tokens(self.system)
+        self.last_size = size + sum(past.tokens for past in window)
+        return [*opening, *(message for past in window for message in past.messages), *current]
 
     def shrink(self) -> bool:
         """After the provider found the last request too long. Says whether to try again."""
@@ -139,7 +139,7 @@ class ModelContext:
         made = [call for message in transcript.messages for call in message.calls]
         return earlier | {call["id"] for call in made} | {c["vendor"].get("id", "") for c in made}
 
-    def _window(self, room: int) -> tuple[list[str], list[llm.ChatMessage]]:
+    def _window(self, room: int) -> tuple[list[str], list[history.PastTurn]]:
         """What the user said in the turns that are left out, and the turns that are kept."""
         left_out, kept = self._latest_turns(room)
         if not (self.said_before or left_out):
@@ -149,21 +149,22 @@ class ModelContext:
         left_out, kept = self._latest_turns(room - min(share, wanted))
         return quoting.fitting([*self.said_before, *left_out], share), kept
 
-    def _latest_turns(self, room: int) -> tuple[list[str], list[llm.ChatMessage]]:
+    def _latest_turns(self, room: int) -> tuple[list[str], list[history.PastTurn]]:
         """The latest whole turns that fit, and the unfinished ones wherever they stand."""
         left_out: list[str] = []
-        kept: list[llm.ChatMessage] = []
+        kept: list[history.PastTurn] = []
         room -= sum(past.tokens for past in self.past if not past.turn.is_finished)
         full = False
         for past in reversed(self.past):
             if past.turn.is_finished:
-                too_many = bool(kept) and len(kept) + len(past.messages) > WINDOW_MESSAGES
+                length = sum(len(each.messages) for each in (past, *kept))
+                too_many = bool(kept) and length > WINDOW_MESSAGES
                 room -= past.tokens
                 if full := full or too_many or room < 0:
                     if past.turn.origin == Origin.CHAT:
                         left_out.insert(0, past.messages[0].content)
                     continue
-            kept[:0] = past.messages
+            kept.insert(0, past)
         return left_out, kept
 
 

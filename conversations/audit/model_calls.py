@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import pydantic_core
 import structlog
+from django.utils import timezone
 
 from conversations import llm
 from conversations.audit.gate import Gate
@@ -25,6 +26,7 @@ from tools.common.values import UNSTORABLE, map_strings, storable, to_json
 log = structlog.get_logger()
 
 HISTORY_KEYS = ("messages", "input")
+INTERRUPTED = {"code": "interrupted", "detail": "The reply was not read to its end."}
 
 
 class Request(NamedTuple):
@@ -57,27 +59,29 @@ class Recorder:
         self, request: Request, purpose: ModelCall.Purpose, listener: Listener = lambda _: None
     ) -> llm.Reply:
         (target, body), is_round = request, purpose == ModelCall.Purpose.ROUND
-        call = ModelCall(
-            turn=self.turn,
-            user_id=self.turn.user_id,
-            purpose=purpose,
-            round=self.turn.rounds + 1 if is_round else None,
-            model=target.model,
-            endpoint=target.name,
-            stood_in_for=target.stands_in_for,
-            error={"code": "interrupted", "detail": "The reply was not read to its end."},
-        )
-        started = time.monotonic()
+        outcome: dict[str, Any] = {"error": INTERRUPTED}
+        asked_at, started = timezone.now(), time.monotonic()
         try:
             reply = _storable(await llm.complete(target, body, listener))
-            call.reply, call.error = _fields(reply), None
-            call.input_tokens, call.output_tokens = reply.tokens
+            taken, given = reply.tokens
+            outcome = {"reply": _fields(reply), "input_tokens": taken, "output_tokens": given}
             return reply
         except llm.ModelError as error:
-            call.error = explain(error, target).as_dict()
+            outcome = {"error": explain(error, target).as_dict()}
             raise
         finally:
-            call.duration_ms = round((time.monotonic() - started) * 1000)
+            call = ModelCall(
+                turn=self.turn,
+                user_id=self.turn.user_id,
+                purpose=purpose,
+                round=self.turn.rounds + 1 if is_round else None,
+                model=target.model,
+                endpoint=target.name,
+                stood_in_for=target.stands_in_for,
+                created_at=asked_at,
+                duration_ms=round((time.monotonic() - started) * 1000),
+                **outcome,
+            )
             self.unsaved.append((call, body, target.prices))
             log.info(
                 "model call",
