@@ -10,6 +10,7 @@ from itertools import islice
 from typing import Any, ClassVar
 from uuid import UUID
 
+from django.apps import apps
 from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
@@ -20,7 +21,7 @@ from django.utils.translation import gettext_lazy as _
 
 from tools.common.admin_kit import ReadOnlyAdmin, filter_names
 from tools.common.values import CUT, map_strings, plain
-from tools.masking import known, patterns, vault
+from tools.masking import addresses, known, patterns, vault
 from tools.results.downloads import Download
 from tools.results.export import CONTENT_TYPES, csv_blocks
 from tools.toolbox import known_tools
@@ -29,9 +30,6 @@ EXCERPT_LENGTH = 90
 EXCERPT_MARGIN = 500  # masked with it, so that no value is cut in half
 # What stands just before a cut that `values.shorten` made may be half of a value.
 BEFORE_A_CUT = re.compile(f".{{1,60}}(?={re.escape(CUT)})")
-ADDRESS = re.compile(r"(https?://[^/\s]+)(/[^\s?#\"']{0,2000})")
-# Too long for a word, and with digits among its letters.
-KEY_IN_PATH = re.compile(r"(?<=/)(?=[^/]{20})[^/]*?(?:[a-z]\d+[a-z]|\d[a-z]+\d)[^/]*", re.I)
 
 
 class MaskedDownload(Download):
@@ -42,13 +40,20 @@ def sees_masks(request: Any) -> bool:
     return not request.user.has_perm("tools.unmask")
 
 
-def without_keys(value: Any) -> Any:
-    """Some servers hand out an address whose path is the key."""
+def _without_keys(request: Any, value: Any) -> Any:
+    if "called" not in vars(request):
+        request.called = {
+            address
+            for model in apps.get_models()
+            for field in getattr(model, "sent_to", {}).values()
+            for address in model._base_manager.values_list(field, flat=True)
+        }
+    return addresses.without_keys(value, request.called)
 
-    def address(found: re.Match) -> str:
-        return found[1] + KEY_IN_PATH.sub(f"[{patterns.SECRET}]", found[2])
 
-    return map_strings(value, lambda text: ADDRESS.sub(address, text))
+def _blanked(request: Any, value: Any) -> Any:
+    """For a list or an export, whoever reads it."""
+    return vault.blanked(_without_keys(request, value), known.EVERYONE)
 
 
 def masked_for(request: Any, value: Any) -> Any:
@@ -60,7 +65,7 @@ def masked_for(request: Any, value: Any) -> Any:
     def stand_in(kind: str, real: str, _origin: str = "") -> str:
         return real if any(real in each for each in allowed) else patterns.blank(kind, real)
 
-    value = patterns.replace_within(without_keys(value), stand_in)
+    value = patterns.replace_within(_without_keys(request, value), stand_in)
     value = known.replace_within(value, stand_in, known.EVERYONE)
     return map_strings(value, lambda text: BEFORE_A_CUT.sub("", text) if CUT in text else text)
 
@@ -101,7 +106,7 @@ class Excerpts(admin.ModelAdmin):
         if name := self.excerpted:
             stored = [getattr(record, name) for record in listing.result_list]
             starts = map_strings(stored, lambda text: text[: EXCERPT_LENGTH + EXCERPT_MARGIN])
-            shown = vault.blanked(starts, known.EVERYONE)
+            shown = _blanked(request, starts)
             for record, start in zip(listing.result_list, shown, strict=True):
                 setattr(record, name, start)
         return listing
@@ -156,7 +161,7 @@ class AuditAdmin(Excerpts, ReadOnlyAdmin):
     def export_csv(self, request: HttpRequest, queryset: QuerySet) -> Download:
         records = queryset.values_list(*self.csv_fields).iterator()
         batches = iter(lambda: plain(list(islice(records, 200))), [])
-        rows = (row for batch in batches for row in vault.blanked(batch, known.EVERYONE))
+        rows = (row for batch in batches for row in _blanked(request, batch))
         header = [name.rpartition("__")[2] for name in self.csv_fields]
         name = f"{self.opts.model_name}s {timezone.localdate()}.csv"
         return MaskedDownload(csv_blocks(header, rows), name, CONTENT_TYPES["csv"])

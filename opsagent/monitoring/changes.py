@@ -8,9 +8,9 @@ from django.db.models import Field, ManyToManyField, Model, signals
 
 from opsagent.monitoring import actor
 from opsagent.monitoring.models import Change
-from tools.admin_audit import without_keys
 from tools.common.fields import EncryptedTextField
 from tools.common.values import plain
+from tools.masking.addresses import without_keys
 from tools.masking.patterns import blank, redact, replace_within
 
 LOGGED = [
@@ -93,7 +93,8 @@ def _shown(instance: Model | None, field: Field) -> Any:
     value = getattr(instance, field.name, None)
     if isinstance(field, EncryptedTextField) or field.name == "password":
         return value and HIDDEN
-    value = str(value) if isinstance(value, Model) else without_keys(plain(value))
+    called = [str(value)] if field.name in getattr(instance, "sent_to", {}).values() else []
+    value = str(value) if isinstance(value, Model) else without_keys(plain(value), called)
     return replace_within(value, blank)
 
 

@@ -119,9 +119,23 @@ def test_a_service_is_personal_until_an_admin_says_otherwise(add_service, login,
 
 
 def test_a_key_in_the_path_is_kept_from_auditors_and_the_log(add_service, login, make_user):
-    add_service(url="http://127.0.0.1:9/s/Zm9vYmFyMTIzNDU2Nzg5MGFi/api-for-the-warehouse-v2")
+    add_service(url="http://127.0.0.1:9/api/sesame/v2")
+    assert "sesame" not in str(list(Change.objects.values()))
+    logged = Change.objects.filter(kind="services.Service", action=Change.Action.ADDED)
+    logged.update(values={"url": [None, Service.objects.get().url]})  # as it used to be logged
     client = login(make_user("audrey", groups=[auditors.prepare_group()]))
+    export = {"action": "export_csv", "_selected_action": [logged.get().pk]}
 
     for page in (address(Service), address(Service, "change", Service.objects.get().pk)):
-        assert "/s/[SECRET]/api-for-the-warehouse-v2" in client.get(page).text
-    assert "Zm9v" not in str(list(Change.objects.values()))
+        assert "9/api/[SECRET]/v2" in client.get(page).text
+    assert b"9/api/[SECRET]/v2" in b"".join(client.post(address(Change), export))
+    assert not client.get(address(Service), {"q": "sesa"}).context["cl"].result_count
+
+
+def test_a_reply_does_not_give_away_a_key_in_the_path(add_service, user, receiver):
+    add_service(url=f"{receiver.url}/sesame/Zm9vYmFyMTIzNDU2Nzg5MGFi")
+    receiver.reply = lambda got: (404, f"Cannot GET {got.path}")
+    assert "Cannot GET /[SECRET]/[SECRET]/health" in str(call_tool(user, "shop_health").error)
+
+    receiver.reply = lambda got: (200, got.path)
+    assert call_tool(user, "shop_health").output == '"/sesame/[SECRET]/health"'

@@ -49,7 +49,7 @@ class Connection:
                 k: v for k, v in program_named(server.name).env.items() if SECRET_NAME.search(k)
             }
             return cls(server, Credentials(query=keys))
-        return cls(server, Credentials.parse(server.credentials), headers or {})
+        return cls(server, Credentials.parse(server.credentials, server.url), headers or {})
 
     def call(self, context: Context, tool: str, arguments: Arguments) -> CallToolResult:
         async def work(client: Client) -> CallToolResult:
@@ -141,7 +141,7 @@ class Connection:
             said = http.fault_of(error).detail  # not its `sent`: a call can be several requests
         else:
             said = f"HTTP {self.status}. {error}" if self.status >= 300 else str(error)
-        said = self.credentials.hide(said or type(error).__name__)
+        said = self.credentials.hide_in_error(said or type(error).__name__)
         data = None
         if isinstance(error, MCPError) and (parts := http.parsed(said)) != said:
             said, data = "It said:", parts

@@ -12,6 +12,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from tools.common.values import map_strings
+from tools.masking import addresses
 from tools.masking.patterns import SECRET
 
 SEPARATOR = " | "
@@ -26,11 +27,12 @@ SHORTEST_NAMED_SECRET, SHORTEST_UNNAMED_SECRET = 6, 16
 class Credentials:
     headers: dict[str, str] = field(default_factory=dict, repr=False)
     query: dict[str, str] = field(default_factory=dict, repr=False)
+    address: str = field(default="", repr=False)  # its path may hold a key
 
     @classmethod
-    def parse(cls, text: str) -> "Credentials":
+    def parse(cls, text: str, address: str = "") -> "Credentials":
         """From a token, `Name: value` or `?name=value`; several are joined by " | "."""
-        found = cls()
+        found = cls(address=address)
         for part in filter(None, map(str.strip, re.split(r"\s\|\s|\n", text))):
             if part.startswith("?") and "=" in part:
                 # A plus in a pasted key is a plus.
@@ -69,9 +71,13 @@ class Credentials:
 
         return map_strings(value, hidden) if self._secrets else value
 
+    def hide_in_error(self, value: Any) -> Any:
+        """Also the path, which in data may as well be part of a link that someone needs."""
+        return self.hide(addresses.without_path(value, self.address, also_bare=True))
+
     @cached_property
     def _secrets(self) -> list[str]:
-        found = set()
+        found = set(addresses.KEY.findall(urlsplit(self.address).path))
         for name, value in (*self.headers.items(), *self.query.items()):
             pieces = {value}
             if name == "authorization":

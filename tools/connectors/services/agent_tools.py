@@ -35,8 +35,8 @@ def operation_tool(
             raise
         request["headers"] |= call_headers(context)
         reply = await http.exchange(**request)
-        content = credentials.hide(reply.content)
-        return replies.outcome(context, service, entry, reply, content, arguments)
+        hide = credentials.hide if reply.succeeded else credentials.hide_in_error
+        return replies.outcome(context, service, entry, reply, hide(reply.content), arguments)
 
     writing = Effect.IDEMPOTENT if service.idempotent else Effect.EXTERNAL
     effect = Effect.READ if entry["method"] in ("GET", "HEAD") else writing
@@ -45,7 +45,7 @@ def operation_tool(
 
 
 def tools_of(service: Service) -> Iterator[Tool]:
-    credentials = Credentials.parse(service.credentials)
+    credentials = Credentials.parse(service.credentials, service.url)
     routes = [(entry["method"], entry["path"], entry["name"]) for entry in service.catalogue]
     for label in service.set_aside:  # no tool, but the service has it all the same
         method, _space, path = label.rpartition(" ")

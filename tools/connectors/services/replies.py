@@ -46,7 +46,7 @@ def outcome(
         has_rule = bool(service.success_rule or service.failure_rule)
         heading = pages.stands_in(reply, expects_data=has_rule or entry.get("gives_data", False))
         if heading is not None:
-            said = Credentials.parse(service.credentials).hide(heading)
+            said = Credentials.parse(service.credentials, service.url).hide_in_error(heading)
             raise PassingFault(A_PAGE, said) if writes else ToolError("tool_failed", A_PAGE, said)
         if reply.broken and (has_rule or status not in (CREATED, NO_CONTENT)):
             raise PassingFault("The reply broke off before it said how the call ended.")
