@@ -3,6 +3,8 @@
 import os
 import sqlite3
 from contextlib import closing
+from datetime import timedelta
+from functools import partial
 
 import pytest
 from django.contrib.auth.models import Group
@@ -166,10 +168,13 @@ def test_admins_are_told_unless_all_was_compared(office):
     assert "may work again" in told
 
 
-def test_a_terminal_is_asked_when_rights_may_return_unheld(office, monkeypatch, capsys):
-    lost, wants_hold = successor.NO_COMPARISON, restore.Command().wants_hold
+def test_when_rights_may_return_a_script_holds_and_a_terminal_asks(office, monkeypatch, capsys):
+    lost, command = successor.NO_COMPARISON, restore.Command()
+    wants_hold = partial(command.wants_hold, age=timedelta(hours=8))
     same = successor.compare(successor.own_address(), timezone.now())
-    assert not wants_hold(None, lost) and wants_hold(True, same)  # a script
+    assert wants_hold(None, lost) and wants_hold(True, same)  # a script
+    assert not (wants_hold(None, same) or wants_hold(False, lost))
+    assert not command.wants_hold(None, lost, timedelta(minutes=1))
     keyboard, terminal = os.openpty()
     with open(keyboard, "w") as keys, open(terminal) as stdin:
         monkeypatch.setattr("sys.stdin", stdin)
