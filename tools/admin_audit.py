@@ -46,7 +46,7 @@ def _without_keys(request: Any, value: Any) -> Any:
             address
             for model in apps.get_models()
             for field in getattr(model, "sent_to", {}).values()
-            for address in model._base_manager.values_list(field, flat=True)
+            for address in filter(None, model._base_manager.values_list(field, flat=True))
         }
     return addresses.without_keys(value, request.called)
 
