@@ -115,6 +115,7 @@ def test_the_schema_and_the_replies_have_the_same_fields(schema, names, busy_cha
     eventful.save()
     choices = {"header_row": 1, "types": {"B": "number"}, "date_order": "dmy", "decimal_mark": "."}
     choices |= {"encoding": "utf_8", "keep_totals": True, "hidden_rows": "read"}
+    choices |= {"total_rows": "read"}
     attaching.correct(busy_chat.user, names["session"], names["sheet"], choices)
     attaching.attach(busy_chat.user, names["session"], "days.csv", b"day\n01/02/2026")
     requests = [row[:2] for row in rows_of(TABLE.format(**names)) if row[1].startswith("/api/")]

@@ -37,6 +37,8 @@ UNION = "SELECT * FROM t UNION ALL SELECT * FROM u"
         (UNION, [["Shell", "a", 9], ["BP", "a", 4], ["Total", "a", 13]], [], [2]),
         (f"{UNION} UNION SELECT 'Total', '-', 4201", [*LARGE, ["Total", "-", 4201]], [3], []),
         ("", [["a", None, 33.33], ["b", None, 33.33], ["Grand Total", None, 66.661]], [2], []),
+        ("", [["a", None, 1], ["b", None, 2], ["合计", None, 3], ["c", None, 9]], [], [2]),
+        ("", [["a", "Leeds", 10], ["b", "Bath", 20], ["Grand Total", "York", 30]], [], [2]),
         # From a view, whose query is not known.
         ("", [*SHOPS, [None, None, 51]], [], [4]),
         (
@@ -124,6 +126,18 @@ def test_a_sheets_kept_totals_count_once(answer, chat, user, login, model):
     told = model.requests[1].result
     assert (kept["row_count"], told["rows"], marked(turn)) == (5, [[42, 42]], [])
     assert "region = 'East Total', region = 'Grand Total'" in told["totals"]
+
+
+def test_a_sheets_owner_says_that_grand_total_is_a_record(answer, chat, user, login, model):
+    client, sheet = login(user), "id,shop,n\n101,BP,10\n102,Eni,20\n103,Grand Total,30"
+    [card] = attach(client, chat.session, sheet).json()["results"]
+    as_records = card["remarks"][0]["options"][1]["choices"]
+    client.patch(f"/api/sessions/{chat.session.pk}/files/r1/", as_records, "application/json")
+
+    turn = answer(query("SELECT shop, n FROM r1"), "It is [60](=sum(r1.n)), or [60](=sum(r2.n)).")
+
+    assert marked(turn) == []
+    assert len(model.requests) == 2
 
 
 def test_nobody_guesses_about_a_row_that_may_be_a_total(answer, chat, user, login, model):

@@ -188,6 +188,9 @@ def test_a_rounded_id_is_reported_and_holds_nothing_that_could_match():
             3,
         ),
         ("vendor,n\nShell,9\nBP,4\nTotal,13\nEni,1", ["vendor", "n"], 4),
+        ("n,shop\n10,A\n20,B\n30,Total", ["n", "shop"], 2),
+        ("```csv\nshop,n\nA,10\nB,20\n```", ["shop", "n"], 2),
+        ("shop,n\n-,-\nA,10\nB,20", ["shop", "n"], 2),
         ("shop,n\nTotal,30\nA,10\nB,20", ["shop", "n"], 2),
         ("shop,note,n\nA,x,10\nB,y,20\n合计,两家,30", ["shop", "note", "n"], 2),
         ("id,day,sum\n1,2026-01-02,10\n2,2026-01-03,7\n3,,", ["id", "day", "sum"], 3),
@@ -205,6 +208,23 @@ def test_a_row_that_only_mentions_a_total_is_doubted_if_it_adds_up():
 
     assert read(quarters)[2]["maybe_totals"]["rows"] == [4, 7]
     assert {kind: note["rows"] for kind, note in read(customers)[2].items()} == {"totals": [5]}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,shop,n\n88211,Shell,10\n88212,BP,20\n88213,Grand Total,30",
+        "shop,day,n\nShell,2026-01-02,10\nBP,2026-01-03,20\n合计,2026-01-04,30",
+        "shop,n\nShell,1\nBP,2\nGrand Total,3\nEni,9",
+        "item,n\nCrest,10\nAim,20\nColgate Total,30",
+        "shop,n\nShell,9\nBP,4\nTotal,70",
+    ],
+)
+def test_a_record_that_is_named_like_a_total_is_asked_about(text):
+    _, rows, notes = read(text)
+
+    assert (len(rows), notes["maybe_totals"]["rows"]) == (text.count("\n"), [4])
+    assert read(text, total_rows="skip")[2]["totals"]["rows"] == [4]
 
 
 def stock_sheet(dress):
@@ -254,6 +274,7 @@ def test_a_file_whose_hidden_rows_cannot_be_told_says_so():
 def test_zeros_that_a_format_adds_are_kept():
     def pad(book, sheet):
         sheet.write_column(1, 0, [7, 12345, 88], book.add_format({"num_format": "00000"}))
+        sheet.write(3, 0, 88, book.add_format({"num_format": r"[$-409]000\-00;@"}))
 
     assert read(stock_sheet(pad))[1] == [["00007", 10], ["12345", 20], ["00088", 40]]
 
@@ -314,15 +335,19 @@ def test_a_merged_id_is_repeated_and_a_merged_amount_is_not_even_as_text():
     assert [row[2] for row in read_rows] == amounts("1200.50", None, "5.00")
 
 
-def test_a_label_merged_down_in_ods_holds_for_each_row():
+def test_ods_tells_its_merged_labels_hidden_rows_and_zeros():
     def cell(text, more=""):
         return f'<c {more} office:value-type="string"><text:p>{text}</text:p></c>'
 
+    seven = (
+        '<c office:value-type="float" office:value="7" table:number-columns-repeated="2">'
+        "<office:annotation><text:p>New</text:p></office:annotation><text:p>007</text:p></c>"
+    )
     rows = [
-        cell("item") + cell("region"),
-        cell("a") + cell("East", 'table:number-rows-spanned="2"'),
-        cell("b") + "<table:covered-table-cell/>",
-        cell("c") + cell("West"),
+        cell("item") + cell("region") + cell("sku") + cell("bin"),
+        cell("a") + cell("East", 'table:number-rows-spanned="2"') + seven,
+        cell("b") + "<table:covered-table-cell/>" + seven,
+        cell("c") + cell("West") + seven,
     ]
     body = '<r table:number-rows-repeated="2"><c /></r>' + "".join(f"<r>{r}</r>" for r in rows)
     body = body.replace(f"<r>{rows[1]}", f'<r table:visibility="filter">{rows[1]}')
@@ -341,5 +366,6 @@ def test_a_label_merged_down_in_ods_holds_for_each_row():
             f'<table:table table:name="S">{body}</table:table></office:document-content>',
         )
 
-    assert read(file.getvalue())[1] == [["a", "East"], ["b", "East"], ["c", "West"]]
-    assert read(file.getvalue(), hidden_rows="skip")[1] == [["b", "East"], ["c", "West"]]
+    whole = [[*row, "007", "007"] for row in (["a", "East"], ["b", "East"], ["c", "West"])]
+    assert read(file.getvalue())[1] == whole
+    assert read(file.getvalue(), hidden_rows="skip")[1] == whole[1:]

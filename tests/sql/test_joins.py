@@ -160,6 +160,21 @@ def test_a_short_number_finds_a_code_whose_zeros_no_sample_showed(desk):
         assert desk.rows("SELECT count(*) FROM sales WHERE label IN (7, 'a')") == [[2]]
 
 
+def test_a_number_finds_spellings_that_no_sample_showed(empty_url, user):
+    servers.execute(empty_url, "CREATE TABLE t (code varchar(30)); INSERT INTO t VALUES ('5')")
+    add_source(empty_url)
+    desk = Desk(user)
+
+    for code, number in {"731.0": 731, "+730": 730, "739.00": 739}.items():
+        servers.execute(empty_url, f"UPDATE t SET code = '{code}'")
+        assert desk.rows(f"SELECT code FROM t WHERE code = {number}") == [[code]]
+    sheet = desk.bring(["n", "big"], [(739, Decimal(LONG * 100))])
+    assert desk.rows(f"SELECT code FROM t JOIN {sheet} ON code = n") == [["739.00"]]
+    servers.execute(empty_url, f"UPDATE t SET code = '0{LONG}00'")
+    for number in (f"{LONG}00", f"SELECT big FROM {sheet}"):
+        assert desk.rows(f"SELECT code FROM t WHERE code IN ({number})") == [[f"0{LONG}00"]]
+
+
 def test_a_difference_of_sets_is_refused_where_it_would_miss_rows(desk, place, trade_url):
     add_source(trade_url(place.replace("duckdb", "sqlite")), "--unmask")
     sheet = desk.bring(["n", "ref", "tel"], [(1, "01", "13800000001"), (9, "9", None)])

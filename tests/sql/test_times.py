@@ -11,8 +11,10 @@ from openpyxl import load_workbook
 
 from tests.sql import servers
 from tests.sql.shop import add_source, checked, guarded, rows, rule, told
-from tools.connectors.sql import engines, zones
+from tools import revision
+from tools.connectors.sql import discovery, engines, zones
 from tools.connectors.sql.dates import parse_date
+from tools.connectors.sql.models import Column
 from tools.results.export import write_export
 from tools.results.models import Result
 from tools.results.paging import page
@@ -65,10 +67,34 @@ def test_zoned_times_move_and_calendar_days_do_not(empty_url, engine, user, make
     assert ids(westerner, "date(due) = '2026-03-09'", "t") == [1]
 
 
+def test_midnights_are_days_by_the_whole_column_and_say_so(empty_url, engine, user, monkeypatch):
+    monkeypatch.setattr(discovery, "SAMPLE_ROWS", 1)
+    type_ = "timestamp" if engine == "postgres" else "datetime"
+    servers.execute(
+        empty_url,
+        f"""CREATE TABLE t (id int, paid {type_}, due {type_}); INSERT INTO t VALUES
+        (1, '2026-03-01 00:00:00', '2026-03-09 00:00:00'),
+        (2, '2026-03-09 16:30:00', '9999-12-31 23:59:59'),
+        (3, '2026-03-09 00:00:01', '9999-12-31 23:59:59')""",
+    )
+    source = add_source(empty_url)
+
+    assert ids(user, "date(paid) = '2026-03-10'", "t") == [2]
+    assert "due" in told(user, "SELECT paid, due FROM t")["days"]
+    assert Result.objects.get().notes[0].startswith("The midnights in due are read as calendar")
+    Column.objects.update(reviewed=True)
+    revision.bump()
+    assert "days" not in told(user, "SELECT due FROM t")
+    servers.execute(empty_url, "UPDATE t SET due = '2026-03-09 16:30:00'")
+    discovery.refresh(source)
+    assert ids(user, "date(due) = '2026-03-10'", "t") == [1, 2, 3]
+
+
 def test_times_in_text_columns_are_the_users_too(empty_url, user):
     servers.execute(
         empty_url,
-        """CREATE TABLE t (id int, paid varchar(40), sent text); INSERT INTO t VALUES
+        """CREATE TABLE t (id int, paid varchar(40), sent text);
+        CREATE TABLE u (seen text); INSERT INTO u VALUES ('2026/3/9 16:30'); INSERT INTO t VALUES
         (1, '2026-03-08 16:00:00', '2026-03-09T15:59:00Z'),
         (2, '2026-03-09T16:30:00', '2026-03-09T12:30:00-03:30'),
         (3, '2026-03-09 15:30', '2026-03-09T21:29:00.250+0530'), (4, 'unpaid', NULL)""",
@@ -83,6 +109,7 @@ def test_times_in_text_columns_are_the_users_too(empty_url, user):
         *("2026-03-10 00:30:00", "2026-03-10 00:00:00"),
         *("2026-03-09 23:30:00", "2026-03-09 23:59:00.25", "unpaid", "None"),
     ]
+    assert "seen are as stored" in told(user, "SELECT seen FROM u")["times"]
 
 
 def test_times_inside_json_are_converted_or_said_not_to_be(empty_url, engine, user):

@@ -48,7 +48,8 @@ class Proof(NamedTuple):
     size: int  # of the rows that it adds up
     digits: int  # that agree
     is_grand: bool = False
-    may_be_chance: bool = False
+    may_be_chance: bool = False  # few digits agree, and its label may be a name
+    is_slight: bool = False  # few digits agree, and no other total bears it out
 
 
 @dataclass
@@ -160,5 +161,6 @@ def _without_coincidences(
         is_weak = proof.digits < TELLING and adding[label] == 1 and not closes
         if 2 * adding[label] >= used[label]:  # a word that mostly does not is an ordinary value
             may_be_chance = is_weak and bool(MAY_BE_A_NAME.fullmatch(label))
-            kept[at] = proof._replace(may_be_chance=may_be_chance)
+            is_slight = is_weak and len(proofs) == 1
+            kept[at] = proof._replace(may_be_chance=may_be_chance, is_slight=is_slight)
     return kept

@@ -17,6 +17,8 @@ from tools.common.fields import EncryptedBinaryField, EncryptedTextField
 NUMERIC_TYPES = ("integer", "decimal", "float")
 CODE, MONEY = "code", "money"
 TIMES_AS_STORED = "times_as_stored"  # in a query: the columns with such times inside
+TAKEN_FOR_DAYS = "taken_for_days"  # and those whose midnights were read as calendar days
+HAS_NO_TOTALS = "has_no_totals"  # a person said so of its sheet, whatever the rows are named
 UNANSWERED = "unanswered"  # how many of a lookup's rows got no reply
 INCOMPLETE = "incomplete"  # it was made from such a lookup
 TITLE_COLUMNS, TITLE_LENGTH = 3, 100
@@ -118,6 +120,12 @@ class Result(models.Model):
         if columns := self.query.get(TIMES_AS_STORED):
             words = gettext("Times inside %(columns)s are as stored, and may not be in your zone.")
             caveats.append(words % {"columns": ", ".join(columns)})
+        if columns := self.query.get(TAKEN_FOR_DAYS):
+            words = gettext(
+                "The midnights in %(columns)s are read as calendar days, and not moved to your "
+                "zone. An admin can confirm or change that under Columns."
+            )
+            caveats.append(words % {"columns": ", ".join(columns)})
         return caveats
 
     @property
@@ -133,12 +141,17 @@ class Result(models.Model):
         return "; ".join(dict.fromkeys(each.row_limits for each in self.inputs if each.row_limits))
 
 
-def inherited(results: Iterable[Result], times_as_stored: Iterable[str] = ()) -> dict[str, Any]:
+def inherited(results: Iterable[Result], **own: Iterable[str]) -> dict[str, Any]:
     """For the `query` of a result that is made from these, so that it keeps their caveats."""
     queries = [result.query for result in results]
-    earlier = (query.get(TIMES_AS_STORED, ()) for query in queries)
+
+    def columns(fact: str) -> list[str]:
+        return sorted({*own.get(fact, ())}.union(*(query.get(fact, ()) for query in queries)))
+
     facts = {
-        TIMES_AS_STORED: sorted({*times_as_stored}.union(*earlier)),
+        TIMES_AS_STORED: columns(TIMES_AS_STORED),
+        TAKEN_FOR_DAYS: columns(TAKEN_FOR_DAYS),
+        HAS_NO_TOTALS: any(query.get(HAS_NO_TOTALS) for query in queries),
         INCOMPLETE: any(query.get(UNANSWERED) or query.get(INCOMPLETE) for query in queries),
     }
     return {name: fact for name, fact in facts.items() if fact}

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from tools.results import adding_up, cells, display
 from tools.results.adding_up import PLAIN_LABEL, ROUNDING, TELLING, Candidate, Sums, says_total
-from tools.results.models import CODE, Result
+from tools.results.models import CODE, HAS_NO_TOTALS, Result
 from tools.results.store import Row, iter_rows
 
 # In a result's `query`: the rows that a sheet's reader suspects, or none but the wish to look.
@@ -46,6 +46,9 @@ def find(result: Result, rows: Sequence[Row] | None = None) -> dict[int, Total]:
     if rows is None and result.row_count <= HELD_ROWS:
         rows = list(iter_rows(result))
     search = _Search(result, rows)
+    may_have_others = search.stacks or search.is_suspected or "source" in result.query
+    if search.is_vouched_for and not may_have_others:
+        return {}
     return dict(search.totals()) if rows is not None or search.has_a_sign() else {}
 
 
@@ -61,6 +64,8 @@ class _Search:
         self.rolls_up = bool(ROLLS_UP.search(code))
         self.stacks = self.rolls_up or bool(UNION.search(code))
         self.is_suspected = SUSPECTED in result.query
+        self.is_vouched_for = HAS_NO_TOTALS in result.query
+        self.is_doubt_inherited = self.is_vouched_for or (self.is_suspected and bool(sql))
         self.suspects = {*result.query.get(SUSPECTED, ())}
         self.stand_ins = set(STAND_IN.findall(sql)) if self.rolls_up else set()
         written = {text[1:-1] for text in QUOTED.findall(sql)} if self.stacks else ()
@@ -74,6 +79,7 @@ class _Search:
         # Ids add up by chance.
         amounts = [at for at in numbers if display.sense_of(result.columns[at]) != CODE]
         summed = [at for at in amounts if not adding_up.counts_rows(row[at] for row in head)]
+        self.naming = [at for at in range(len(result.columns)) if at not in (summed or amounts)]
         self.amounts, self.trusts_sums = summed or amounts or numbers, bool(amounts)
 
     def has_a_sign(self) -> bool:
@@ -142,20 +148,28 @@ class _Search:
         proofs = self._prove(candidates)
         records = [row for row in self.ends if not self._marks(row)]
         filled = set(self.labels).difference(*map(self._blanks, records))
+        seen = {at: {str(row[at]) for row in records} for at in self.naming}
         for at, each in candidates.items():
             if proof := proofs.get(at):
                 lacks_cells = not (filled.isdisjoint(self._blanks(each.row)) or proof.may_be_chance)
-                yield at, Total(each.cells, self._is_sure(each.label, lacks_cells), proof.is_grand)
+                is_in_doubt = self.is_doubt_inherited or at in self.suspects or proof.is_slight
+                stands_out = lacks_cells or (not is_in_doubt and self._is_no_name(each, seen))
+                yield at, Total(each.cells, self._is_sure(each.label, stands_out), proof.is_grand)
             elif self._is_doubtful(at, each.label) or len(candidates) == MOST_CANDIDATES:
                 yield at, Total(each.cells, is_sure=False)
 
-    def _is_sure(self, label: str, lacks_cells: bool) -> bool:
+    def _is_no_name(self, each: Candidate, seen: dict[int, set[str]]) -> bool:
+        """Grand Total may name a record too, which has an id, a day or a city of its own."""
+        others = (at for at in self.naming if at not in each.marks and each.row[at] is not None)
+        has_own = any(str(each.row[at]) not in seen[at] for at in others)
+        return adding_up.is_only_a_totals_word(each.label) and not has_own
+
+    def _is_sure(self, label: str, stands_out: bool) -> bool:
         """Of a row that adds up. So can the vendor Total or the product Colgate Total."""
         if not label:
             return self.rolls_up
         is_written = any(word in label for word in self.own_words)
-        is_no_record = is_written or lacks_cells or adding_up.is_only_a_totals_word(label)
-        return is_no_record and (self.rolls_up or self.trusts_sums)
+        return (is_written or stands_out) and (self.rolls_up or self.trusts_sums)
 
     def _is_doubtful(self, at: int, label: str) -> bool:
         """Means and distinct counts do not add up to their total, and nor do the top ten rows."""

@@ -44,8 +44,10 @@ def _card(sheet: Sheet, session: Session) -> Json:
     menus = wording.conventions() | (
         {"encoding": ENCODINGS} if sheet.reading["is_delimited"] else {}
     )
-    if "hidden_rows" in choices:
-        labels["hidden_rows"], menus["hidden_rows"] = _("Hidden rows"), wording.hidden_rows()
+    labels |= {"hidden_rows": _("Hidden rows"), "total_rows": _("Kept rows that look like totals")}
+    menus |= wording.row_choices()
+    if "hidden_rows" not in choices:
+        del menus["hidden_rows"]
     return {
         **view,
         "was_asked": session.turn_count > sheet.after_turn,

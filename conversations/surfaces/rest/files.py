@@ -55,7 +55,8 @@ class Correction(serializers.Serializer):
     date_order = _choice(shapes.DateOrder, required=False)
     decimal_mark = _choice(shapes.DecimalMark, required=False)
     encoding = _choice(shapes.Encoding, required=False)
-    hidden_rows = _choice(shapes.HiddenRows, required=False)
+    hidden_rows = _choice(shapes.RowChoice, required=False)
+    total_rows = _choice(shapes.RowChoice, required=False)
     keep_totals = serializers.BooleanField(required=False, allow_null=True)
 
 

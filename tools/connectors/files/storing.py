@@ -28,7 +28,7 @@ from tools.context import Context
 from tools.masking import vault
 from tools.models import Execution, Status
 from tools.results import provenance, total_rows
-from tools.results.models import Column, Result
+from tools.results.models import HAS_NO_TOTALS, Column, Result
 from tools.results.preview import preview
 from tools.results.store import store_result
 
@@ -164,7 +164,9 @@ def _store(file: File, table: Table, batches: Iterator[Any], choices: Choices) -
     # Without their labels, which can be masked only when the sheet's own names are known.
     columns = [Column(f.letter, private=kind) for f, kind in zip(table.fields, kinds, strict=True)]
     inputs = [rights.lineage_of(user, execution.pk)]
-    about = {total_rows.SUSPECTED: table.suspected_totals}
+    about: dict[str, Any] = {total_rows.SUSPECTED: table.suspected_totals}
+    if choices.get("total_rows") == "read":
+        about = {HAS_NO_TOTALS: True}
     result = store_result(context, columns, rows(), inputs=inputs, query=about)
     has_own_name = not DEFAULT_SHEET.fullmatch(table.name)
     title = storable(f"{file.name} · {table.name}" if has_own_name else file.name)

@@ -11,6 +11,7 @@ from tools.connectors.files.reading.shapes import Choices, Note
 
 WARNINGS = {"rounded", "errors", "maybe_totals", "other_table", "swapped", "overlong", "hidden"}
 WARNINGS |= {"currencies", "emptied", "unit", "not_that_type", "uncalculated", "maybe_hidden"}
+WARNINGS |= {"totals_read"}
 
 
 class Option(TypedDict):
@@ -118,7 +119,10 @@ def _sentence(note: Note, column: str) -> str:
         "footers": _("Left out below the table: %(rows)s."),
         "sections": _("Left out as headings within the table: %(rows)s."),
         "other_table": _("Left out as another table: %(rows)s."),
-        "maybe_totals": _("Kept, but may be totals, which a sum would count twice: %(rows)s."),
+        "maybe_totals": _(
+            "Kept, but may be totals, which a sum would count twice: %(rows)s. Which are they?"
+        ),
+        "totals_read": _("Read as records, though they look like totals: %(rows)s."),
         "merged": _("A merged cell's label was repeated in %(rows)s."),
         "overlong": _(
             "The rows have more cells than the header, so values may be in the wrong columns."
@@ -177,8 +181,11 @@ def conventions() -> dict[str, dict[str, str]]:
     }
 
 
-def hidden_rows() -> dict[str, str]:
-    return {"skip": _("Only the visible rows"), "read": _("Hidden rows too")}
+def row_choices() -> dict[str, dict[str, str]]:
+    return {
+        "hidden_rows": {"skip": _("Only the visible rows"), "read": _("Hidden rows too")},
+        "total_rows": {"skip": _("Totals, to leave out"), "read": _("Records, to count")},
+    }
 
 
 def _options(note: Note) -> list[Option]:
@@ -188,8 +195,8 @@ def _options(note: Note) -> list[Option]:
         offers = [
             (f"{labels[key]}: {shown}", {kind: key}) for key, shown in note["readings"].items()
         ]
-    elif kind == "hidden_rows":
-        offers = [(label, {kind: key}) for key, label in hidden_rows().items()]
+    elif choice := {"hidden_rows": "hidden_rows", "maybe_totals": "total_rows"}.get(kind):
+        offers = [(label, {choice: key}) for key, label in row_choices()[choice].items()]
     elif kind == "serials":
         offers = [(_("Dates"), {"types": {letter: "date"}})]
         offers += [(_("Numbers"), {"types": {letter: "number"}})]

@@ -41,7 +41,7 @@ UNZONED = re.compile(r"datetime|timestamp.* without", re.I)
 TIME = re.compile(r"\d{4}-\d\d-\d\d[ T](?P<time>\d\d:\d\d[:.\d]*)(?P<offset>Z|[+-]\d\d:?\d\d)?")
 PADDED = re.compile(r"[ +0][\d .]+|\d+(\.0*| +)")
 OBSERVED = ["type", "position", "primary_key", "references", "choices", "punctuated", "present"]
-OBSERVED += ["keys", "padded", "numerals", "inner_times", "inner_numerals"]
+OBSERVED += ["keys", "padded", "numerals", "inner_times", "inner_numerals", "midnights"]
 
 
 @dataclass
@@ -140,9 +140,23 @@ def _survey_table(
     for column, sample in zip(columns, samples, strict=True):
         keeps_numbers = database.keeps_json_numbers
         column.inner_numerals = numerals.by_key(sample.values, keeps_numbers=keeps_numbers)
+        if column.midnights and _has_mostly_times(database, path, column):
+            column.midnights = False
+        if column.midnights:  # calendar days, which are the same in every zone
+            column.clock = ""
         if column.choices:
             column.choices = _all_choices(database, column, newest, sample.values)
     return table, columns
+
+
+def _has_mostly_times(database: Database, path: Sequence[str], column: Column) -> bool:
+    """The samples may be of an old import, which had only days. Too slow an answer is a no."""
+    if column.type.endswith("[]"):
+        return False
+    text = f"CAST({database.quote(column.name)} AS char(19))"
+    timed = f"CASE WHEN substr({text}, 12, 8) NOT IN ('00:00:00', '00:00', '') THEN 1 ELSE -1 END"
+    rows = f"{newest_first(database, path, [])} WHERE {text} > '1970-01-02' AND {text} < '9999'"
+    return any((lead or 0) > 0 for (lead,) in _sample(database, f"SELECT sum({timed}) FROM {rows}"))
 
 
 def _all_choices(database: Database, column: Column, rows: str, sample: Sequence[Any]) -> list[str]:
@@ -168,6 +182,7 @@ def _sample(database: Database, sql: str) -> list[Row]:
 
 def _column(found: Found, position: int, sample: Sample) -> Column:
     values = sample.values
+    clock, midnights = _clock(found.type, values)
     return Column(
         name=found.name,
         type=found.type[:100],
@@ -184,7 +199,8 @@ def _column(found: Found, position: int, sample: Sample) -> Column:
         padded=not values or any(PADDED.fullmatch(v) for v in values if isinstance(v, str)),
         numerals=numerals.judge(values, is_all=found.type.endswith("(1)")),
         inner_times=inner_times.find(found.type, values),
-        clock=_clock(found.type, values),
+        clock=clock,
+        midnights=midnights,
     )
 
 
@@ -197,20 +213,22 @@ def _choices(sample: Sequence[Any]) -> list[str]:
     return values if few and not any(map(forms.mentions_somebody, values)) else []
 
 
-def _clock(type_: str, sample: Sequence[Any]) -> str:
+def _clock(type_: str, sample: Sequence[Any]) -> tuple[str, bool]:
+    """Also whether most of its times are midnights of no stated zone."""
     if type_.endswith("[]") and UNZONED.match(type_):
         sample = [time for times in sample for time in times if time]
     if not sample:
-        return Clock.SOURCE if UNZONED.match(type_) else ""
+        return Clock.SOURCE if UNZONED.match(type_) else "", False
     if isinstance(sample[0], datetime) and not UNZONED.match(type_):
-        return ""
+        return "", False
     times = [match for value in sample if (match := TIME.fullmatch(str(value)))]
     if len(times) * 2 < len(sample):
-        return ""
+        return "", False
     if any(time["offset"] for time in times):
-        return Clock.OFFSET
-    # Nothing but midnights means calendar days, which are the same in every zone.
-    return Clock.SOURCE if any(time["time"].strip("0:.") for time in times) else ""
+        return Clock.OFFSET, False
+    # Markers, such as the end of 9999, tell nothing.
+    timed = [bool(time["time"].strip("0:.")) for time in times if "1970-01-02" < time[0] < "9999"]
+    return Clock.SOURCE, 2 * sum(timed) < len(timed)
 
 
 @transaction.atomic
@@ -250,6 +268,8 @@ def _store_columns(table: Table, known: dict[str, Column], columns: list[Column]
         if not old.reviewed:
             stricter = not old.private or column.private == Private.SECRET
             values["private"] = column.private if stricter else old.private
+            values["clock"] = "" if column.midnights else old.clock or column.clock
+        elif old.midnights:  # its review saw days, and times may have come since
             values["clock"] = old.clock or column.clock
         if values := {name: new for name, new in values.items() if new != getattr(old, name)}:
             changed += Column.objects.filter(pk=old.pk, reviewed=old.reviewed).update(**values)

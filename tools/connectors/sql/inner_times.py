@@ -1,13 +1,15 @@
 """Where a column's values have times inside them: under which keys of its JSON."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
 from tools.common.values import json_in
 
 TIME = re.compile(r"\d{4}-\d\d-\d\d[ T](?P<time>\d\d:\d\d[:.\d]*)(?P<offset>Z|[+-]\d\d:?\d\d)?")
+# As in 2026/3/9 16:30 or 09 Mar 2026 4:30 PM.
+ANY_TIME = re.compile(r"(?=.*\d{4})(\w{3}, )?\w{1,11}([ ,./-]+\w{1,9}){0,3}[ T]\d\d?:\d\d.{0,16}")
 NAME = re.compile(r"[^\W\d]\w*")
 # A key's values are times that state their offset, or some that do not, or hold times further in.
 ZONED, BARE, DEEPER = "zoned", "bare", "deeper"
@@ -16,8 +18,10 @@ WHOLE = ""  # as the key of the column itself
 MOST_KEYS = 100
 
 
-def find(type_: str, sample: Iterable[Any]) -> dict[str, str]:
-    if type_ in ("tsrange", "tsmultirange"):
+def find(type_: str, sample: Sequence[Any]) -> dict[str, str]:
+    texts = (value for value in sample if isinstance(value, str) and not TIME.fullmatch(value))
+    in_another_form = sum(bool(ANY_TIME.fullmatch(text[:80])) for text in texts)
+    if type_ in ("tsrange", "tsmultirange") or 2 * in_another_form > len(sample):
         return {WHOLE: BARE}
     found: dict[str, str] = {}
     for document in documents(sample):

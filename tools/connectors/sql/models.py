@@ -158,6 +158,7 @@ class Column(models.Model):
     choices = models.JSONField(_("values seen"), default=list, editable=False)
     punctuated = models.BooleanField(default=False, editable=False)  # phones, as in (12) 345-678
     padded = models.BooleanField(default=True, editable=False)  # may hold text like 00731 or 5.0
+    midnights = models.BooleanField(default=False, editable=False)  # most of its times are
     numerals = models.CharField(max_length=10, blank=True, editable=False)  # one of Numerals
     prose = models.BooleanField(default=False, editable=False)  # free text, such as a note
     keys = models.JSONField(default=dict, editable=False)  # of its JSON: path → kind, "" if clear

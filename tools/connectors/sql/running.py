@@ -21,7 +21,7 @@ from tools.context import Context
 from tools.masking import vault
 from tools.registry import Output
 from tools.results import total_rows
-from tools.results.models import INCOMPLETE, TIMES_AS_STORED, inherited
+from tools.results.models import INCOMPLETE, TAKEN_FOR_DAYS, TIMES_AS_STORED, inherited
 from tools.results.preview import preview
 from tools.results.store import store_result
 
@@ -68,7 +68,11 @@ def run(
     record: dict[str, Any] = {"source": source.name} if source.pk else {}
     if query.totals.passes_doubtful:
         record[total_rows.SUSPECTED] = []
-    record |= inherited((table.result for table in query.inputs), query.times.left_as_stored)
+    record |= inherited(
+        (table.result for table in query.inputs),
+        times_as_stored=query.times.left_as_stored,
+        taken_for_days=query.times.taken_for_days,
+    )
 
     fetch = _on_source if source.pk else _in_duckdb
     with _explained(query), fetch(context, query, statement) as rows:
@@ -96,6 +100,8 @@ def run(
             f"Times inside {', '.join(as_stored)} are as stored, and may not be in the user's "
             "zone. Say so. One that states its offset is converted if ->> takes it from its source."
         )
+    if days := record.get(TAKEN_FOR_DAYS):
+        told["days"] = f"The midnights in {', '.join(days)} are read as days, and not converted."
     if INCOMPLETE in record:
         told["warning"] = "Some lookups behind this got no reply. Say that it may be incomplete."
     if notes := query.totals.notes:

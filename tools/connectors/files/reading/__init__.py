@@ -72,7 +72,7 @@ def _table(position: int, grid: Grid, choices: Choices) -> tuple[Table, list[lis
     notes += note_on_lines("titles", titles) + _unit_in(titles)
     names = headings.names(grid, header) or [""] * len(grid.lines[0][1])
     lines, grid.lines = [line for line in grid.lines if line[0] > bottom], []
-    lines, left_out, suspected = extras.records(lines, header, choices.get("keep_totals", False))
+    lines, left_out, suspected = extras.records(lines, header, choices)
     if not lines:
         return None
     if len(lines) > MAX_ROWS:

@@ -1,15 +1,18 @@
 """Rows below the header that are no records: totals, footers, and headings within the table."""
 
 import re
+from collections import Counter
 from decimal import Decimal
-from functools import partial
-from itertools import islice
+from functools import cache, partial
+from itertools import chain, islice
+from typing import Any
 
 from tools.connectors.files.reading import numbers
 from tools.connectors.files.reading.headings import EXAMINED_ROWS, VALUE, Body, shape
-from tools.connectors.files.reading.shapes import Line, Note, Row, filled, note_on_lines
+from tools.connectors.files.reading.shapes import Choices, Line, Note, Row, filled, note_on_lines
 from tools.results.adding_up import (
     LONGEST_LABEL,
+    MAY_BE_A_NAME,
     MENTION,
     PLAIN_LABEL,
     Candidate,
@@ -20,7 +23,7 @@ from tools.results.adding_up import (
 )
 
 REMARK = re.compile(
-    r"(?i)[#*=注—-]|.*[:：]|(page|end|note|source|generated|printed)\b|共 *\d|第 *\d"
+    r"(?i)[#*=注—-]|```|.*[:：]|(page|end|note|source|generated|printed)\b|共 *\d|第 *\d"
 )
 UNIT = re.compile(
     rf"(?i)[(\[（]?({numbers.SIGN}|[%#件个单笔]|k?g|pcs|units?|days?|[ymd/.-]{{8,10}})[)\]）]?"
@@ -30,7 +33,7 @@ SLACK = Decimal("0.011")
 
 
 def records(
-    lines: list[Line], header: list[Line], keep_totals: bool
+    lines: list[Line], header: list[Line], choices: Choices
 ) -> tuple[list[Line], list[Note], set[int]]:
     """Also the numbers of the lines that are kept, but may be totals."""
     notes = []
@@ -41,19 +44,25 @@ def records(
     if not lines:
         return lines, notes, set()
     body = Body.of(lines)
-    if keep_totals:
-        return lines, notes, {number for some in _totals(lines, body) for number, _ in some}
+    choice = choices.get("total_rows")
+    if choices.get("keep_totals"):
+        kept = sorted(chain(*_totals(lines, body)))
+        notes += note_on_lines("totals_read", kept) if choice == "read" else []
+        return lines, notes, {number for number, _ in kept}
     if header and lines[1:] and _are_units(lines[0][1], body):
         lines, notes = lines[1:], notes + note_on_lines("units", lines[:1])
     other = _another_table(lines, body)
     lines = _without(lines, other)
     totals, doubtful = _totals(lines, body)
+    if choice == "skip":
+        totals, doubtful = sorted(totals + doubtful), []
     lines = _without(lines, totals)
     footers = _footers(lines, body)
     lines = _without(lines, footers)
     sections = [line for line in lines if filled(line[1]) == 1 and _is_section(line[1], body)]
     left_out = {"other_table": other, "totals": totals, "footers": footers, "sections": sections}
-    for kind, some in (left_out | {"maybe_totals": doubtful}).items():
+    in_doubt = {"totals_read" if choice else "maybe_totals": doubtful}
+    for kind, some in (left_out | in_doubt).items():
         notes += note_on_lines(kind, some)
         if kind == "totals" and some and (verdict := _verdict(some, lines, body)):
             notes[-1]["value"] = verdict
@@ -67,7 +76,8 @@ def _without(lines: list[Line], some: list[Line]) -> list[Line]:
 
 def _are_units(row: Row, body: Body) -> bool:
     cells = [row[at] for at in body.shapes if shape(row[at])]
-    return bool(cells) and all(UNIT.fullmatch(str(cell)) for cell in cells)
+    are_dashes = filled(row) > 1 and not any(map(shape, row))
+    return (bool(cells) or are_dashes) and all(UNIT.fullmatch(str(cell)) for cell in cells)
 
 
 def _another_table(lines: list[Line], body: Body) -> list[Line]:
@@ -106,6 +116,19 @@ def _totals(lines: list[Line], body: Body) -> tuple[list[Line], list[Line]]:
     def is_sparse(row: Row) -> bool:
         return any(row[at] is None for at in always)
 
+    def has_own_key(each: Candidate) -> bool:
+        """A day, or an id before the label and the amounts. A subtotal repeats its group's."""
+        ids_end = each.marks[0] if max(body.shapes, default=0) > each.marks[0] else 0
+        keys = (at for at in body.shapes if at < ids_end or not numbers.read(each.row[at]))
+        return any(
+            shape(each.row[at]) == body.shapes[at] and cells_in(at)[each.row[at]] == 1
+            for at in keys
+        )
+
+    @cache
+    def cells_in(column: int) -> Counter[Any]:
+        return Counter(row[column] for _, row in lines)
+
     ends = (at for at in reversed(range(len(lines))) if body.fits(lines[at][1]))
     last = next(ends, len(lines) - 1)
     bare = {last: ()} if always and lines[last][1][always[0]] is None else {}  # under its column
@@ -120,16 +143,25 @@ def _totals(lines: list[Line], body: Body) -> tuple[list[Line], list[Line]]:
     if named_so - proofs.keys():  # records, which the real totals add up too
         candidates = {at: c for at, c in candidates.items() if at in proofs or at not in named_so}
         proofs = prove((row for _, row in lines), candidates, labels, amounts_of)
-    totals, doubtful = [], []
+    totals, doubtful = list[Line](), list[Line]()
     for at, each in candidates.items():
         row, is_plain = lines[at][1], PLAIN_LABEL.fullmatch(each.label)
+        is_keyed = bool(each.label) and has_own_key(each)
         if is_plain:
             alone = not body.fits(row) or body.width - len(body.shapes) <= 1
-            stands_out = is_sparse(row) or each.marks[0] in body.shapes or (at >= last and alone)
+            closes = at >= last and alone and not is_keyed
+            if closes and body.fits(row) and MAY_BE_A_NAME.fullmatch(each.label):
+                # The vendor Total is often the last in its list.
+                closes = _verdict([lines[at]], _without(lines[:at], totals), body) != "differs"
+            stands_out = is_sparse(row) or each.marks[0] in body.shapes or closes
         else:
             is_half_empty = is_sparse(row) and 2 * filled(row) <= body.width + 1
             stands_out = is_half_empty and says_total(each.label)
-        if stands_out or (at in proofs and not (proofs[at].may_be_chance or at in named_so)):
+        is_proven = at in proofs and not (proofs[at].may_be_chance or at in named_so)
+        if is_proven and not is_sparse(row):  # it has all that a record has
+            is_slight = proofs[at].is_slight or (len(proofs) == 1 and not is_plain)
+            is_proven = not (is_slight or is_keyed)
+        if stands_out or is_proven:
             totals.append(lines[at])
         elif is_plain or at in proofs:
             doubtful.append(lines[at])

@@ -4,28 +4,24 @@ import csv
 import io
 import re
 import zipfile
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from itertools import chain
 from typing import Any
-from xml.parsers import expat
 
 from tools.common.encodings import USUAL, decoded
 from tools.common.errors import Problem
-from tools.connectors.files.reading import binary, looks, numbers
+from tools.connectors.files.reading import binary, looks, numbers, ods
 from tools.connectors.files.reading.shapes import (
     MAX_CELLS,
     MAX_COLUMNS,
     MAX_ROWS,
     MAX_SHEETS,
     MAX_UNPACKED_BYTES,
-    Area,
     Grid,
     Line,
 )
 
-ODS = "urn:oasis:names:tc:opendocument:xmlns:table:1.0 "
 ZIP, OLE = b"PK", b"\xd0\xcf\x11\xe0"
 NO_TABLE = re.compile(r"%PDF|\s*(<[?!a-zA-Z][^>]*>\s*<|\{\\rtf|(\[\s*)?\{\s*\")|[^\x00]*\x00")
 SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n', re.IGNORECASE)
@@ -62,13 +58,12 @@ def _sheets(data: bytes, only: int | None) -> Iterator[tuple[int, Grid]]:
         for position, about in enumerate(book.sheets_metadata):
             if about.typ != calamine.SheetTypeEnum.WorkSheet or only not in (None, position):
                 continue
-            hidden_rows: list[range] = []
             try:
                 sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
                 merges = sheet.merged_cell_ranges
             except calamine.MergedCellsNotSupported:  # in ODS
                 sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
-                merges, hidden_rows = _layout_of_ods(data)[about.name]
+                merges = []
             if not sheet.start:
                 continue
             _check_size(sheet.height, sheet.width)
@@ -77,10 +72,6 @@ def _sheets(data: bytes, only: int | None) -> Iterator[tuple[int, Grid]]:
             hidden = about.visible != calamine.SheetVisibleEnum.Visible
             lines = _lines(_emptying(rows), calamine.CellError)
             grid = Grid(about.name, lines, merges, hidden)
-            last = lines[-1][0] if lines else 0  # ODS may hide a million empty rows
-            grid.hidden_rows = {
-                n for run in hidden_rows for n in run[: max(0, last + 1 - run.start)]
-            }
             if lines:
                 _add_looks(grid, data)
             del lines
@@ -97,43 +88,10 @@ def _add_looks(grid: Grid, data: bytes) -> None:
         binary.add_to_xls(grid, data)
     elif binary.WORKBOOK in (parts := zipfile.ZipFile(io.BytesIO(data))).namelist():
         binary.add_to_xlsb(grid, parts)
+    elif ods.CONTENT in parts.namelist():
+        ods.add_to(grid, data)
     else:
         looks.add_to(grid, parts)
-
-
-@lru_cache(maxsize=1)
-def _layout_of_ods(data: bytes) -> dict[str, tuple[list[Area], list[range]]]:
-    """By sheet, its merged cells and its hidden rows. calamine reads neither."""
-    layouts: dict[str, tuple[list[Area], list[range]]] = defaultdict(lambda: ([], []))
-    sheet, row, next_row, column = "", 0, 0, 0
-
-    def start(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal sheet, row, next_row, column
-
-        def count(what: str) -> int:
-            return int(attributes.get(f"{ODS}number-{what}", 1))
-
-        if tag == f"{ODS}table":
-            sheet, next_row = attributes.get(f"{ODS}name", ""), 0
-        elif tag == f"{ODS}table-row":
-            row, next_row, column = next_row, next_row + count("rows-repeated"), 0
-            if attributes.get(f"{ODS}visibility", "visible") != "visible":
-                layouts[sheet][1].append(range(row + 1, next_row + 1))
-        elif tag in (f"{ODS}table-cell", f"{ODS}covered-table-cell"):
-            last = row + count("rows-spanned") - 1, column + count("columns-spanned") - 1
-            if last != (row, column):
-                layouts[sheet][0].append(((row, column), last))
-            column += count("columns-repeated")
-
-    with zipfile.ZipFile(io.BytesIO(data)) as parts:
-        if "content.xml" in parts.namelist():  # XLSB has none
-            parser = expat.ParserCreate(namespace_separator=" ")
-            parser.StartElementHandler = start
-            try:
-                parser.ParseFile(parts.open("content.xml"))
-            except (expat.ExpatError, ValueError):
-                raise Problem("file_broken", "") from None
-    return layouts
 
 
 def _looks_encrypted(data: bytes) -> bool:

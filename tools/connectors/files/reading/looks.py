@@ -16,6 +16,7 @@ FORMULA = re.compile(rb"</(?:\w+:)?f>")
 # A program that cannot calculate saves none, or a zero.
 SAVED_VALUE = re.compile(FORMULA.pattern + rb"\s*" + _TAG + rb"v\b[^>/]*>(?!0?<)")
 PADS = re.compile("0{2,30}")
+BESIDE_DIGITS = re.compile(r';.*|\[[^]]*]|_.|[\\"-]')  # as in [$-409]00000\-0000_);@
 
 
 def add_to(grid: Grid, parts: zipfile.ZipFile) -> None:
@@ -39,7 +40,8 @@ def add_to(grid: Grid, parts: zipfile.ZipFile) -> None:
 
 
 def padded_width(format_code: str) -> int:
-    return len(format_code) if PADS.fullmatch(format_code) else 0
+    digits = BESIDE_DIGITS.sub("", format_code).strip()
+    return len(digits) if PADS.fullmatch(digits) else 0
 
 
 def pad(row: Row, at: int, width: int) -> None:

@@ -21,7 +21,7 @@ Area = tuple[tuple[int, int], tuple[int, int]]  # first and last (row, column), 
 ColumnType = Literal["text", "number", "date", "private"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 DecimalMark = Literal[".", ","]
-HiddenRows = Literal["read", "skip"]
+RowChoice = Literal["read", "skip"]
 Encoding = Literal["utf_8", "gb18030", "big5", "cp1252"]
 
 
@@ -34,7 +34,8 @@ class Choices(TypedDict, total=False):
     decimal_mark: DecimalMark
     encoding: Encoding
     keep_totals: bool
-    hidden_rows: HiddenRows
+    hidden_rows: RowChoice
+    total_rows: RowChoice  # of those that may be totals or records
 
 
 class Note(TypedDict, total=False):

@@ -11,6 +11,7 @@ from tools.masking.spans import digits_of, fold
 
 NUMBER = re.compile(r"[+-]?\d{1,26}(\.\d{1,12})?", re.ASCII)
 NO_NUMBER = str(1 - 2**63)  # equals no id, where NULL would make NOT IN reject every row
+MOST_SPANS = 300  # more are taken as one
 MYSQL_KEY_LENGTH = 190  # it indexes no more
 
 
@@ -56,6 +57,33 @@ def number_or(dialect: str, otherwise: str, decimals: str) -> str:
     return template.replace("{0}", "({0})")
 
 
+def unpadded(dialect: str) -> Key:
+    """For numbers too long to be read as such: their digits, with no zeros in front."""
+    text = _as_text(dialect)
+    rest = _unled(text, dialect)
+    return _text_key(f"CASE WHEN {rest} = '' AND {text} <> '' THEN '0' ELSE {rest} END", dialect)
+
+
+def spelled_otherwise(dialect: str) -> str:
+    """SQL around text: whether it is a whole number, but not in its plain digits."""
+    if dialect == "sqlite":
+        whole = "CAST({0} AS INTEGER)"
+        return f"({{0}} GLOB '0[0-9]*' OR {{0}} = {whole} AND {{0}} <> CAST({whole} AS TEXT))"
+    matches = "REGEXP" if dialect == "mysql" else "~"
+    return f"{{0}} {matches} '^(?!(0|-?[1-9][0-9]*)$) *[-+]?[0-9]+([.]0+)? *$'"
+
+
+def spans_of(numbers: Iterable[str]) -> list[tuple[str, str]]:
+    """Open ranges of text that hold all their spellings, whether or not a collation skips signs."""
+    spans = []
+    for digits in sorted({number.lstrip("0") for number in numbers} - {""}):
+        before = digits[:-1] + (f"{int(digits[-1]) - 1}z" if digits[-1] != "0" else "")
+        spans.append((before, f"{digits}1"))
+    if len(spans) > MOST_SPANS:
+        spans = [(min(spans)[0], max(after for _, after in spans))]
+    return [("", "0"), ("0", "1"), *spans]  # the first two for a space, a sign or a zero in front
+
+
 def as_written(dialect: str) -> Key:
     """For a type that the server would not compare with text, such as an enum."""
     return _text_key(_as_text(dialect), dialect)
@@ -79,10 +107,7 @@ def phone(dialect: str, numbers: Iterable[Any]) -> Key:
     starts = {digits_of(text).lstrip("0")[:3] for text in texts if text.startswith(("+", "00"))}
     codes = {"1", "86"} | {start[:size] for start in starts for size in (1, 2, 3) if start}
 
-    def unled(value: str) -> str:
-        return f"TRIM(LEADING '0' FROM {value})" if dialect == "mysql" else f"ltrim({value}, '0')"
-
-    digits = unled(_without(" -().+", dialect))
+    digits = _unled(_without(" -().+", dialect), dialect)
     # A Chinese mobile number starts with 1, which cannot be told from America's code.
     cases = [f"WHEN length({digits}) <= 10 THEN {digits}"]
     cases.append(f"WHEN {digits} LIKE '861{'_' * 10}' THEN substr({digits}, 4)")
@@ -91,10 +116,14 @@ def phone(dialect: str, numbers: Iterable[Any]) -> Key:
             c for c in sorted(codes) if len(c) == size and int(c) in COUNTRY_CODE_TO_REGION_CODE
         ]
         if listed := ", ".join(f"'{int(code)}'" for code in known):
-            rest = unled(f"substr({digits}, {size + 1})")
+            rest = _unled(f"substr({digits}, {size + 1})", dialect)
             cases.append(f"WHEN substr({digits}, 1, {size}) IN ({listed}) THEN {rest}")
     key = _text_key(f"CASE {' '.join(cases)} ELSE {digits} END", dialect)
     return replace(key, convert=_with_digits)
+
+
+def _unled(value: str, dialect: str) -> str:
+    return f"TRIM(LEADING '0' FROM {value})" if dialect == "mysql" else f"ltrim({value}, '0')"
 
 
 def _as_text(dialect: str) -> str:

@@ -6,7 +6,7 @@ up through CTEs, because SQLite and MySQL can index that and could not index an 
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
@@ -78,30 +78,39 @@ class Matcher:
         if not numbers or _is_literal(text) or any(self.typed.of(part) != TEXT for part in text):
             return []
         whole = [n for n in numbers if isinstance(n, exp.Literal) and n.name.isdecimal()]
-        exact = [n for n in numbers if abs(Decimal(n.sql())) < EXACT_IN_SQLITE]
-        if len(exact) == len(numbers) and (len(whole) < len(numbers) or self._is_padded(text)):
-            if len(numbers) < len(others):
-                raise refusal(
-                    "A list that mixes numbers and text could miss text such as 00731. Put every "
-                    "value in quotes as it is stored, or write x IN (731) OR x IN ('A1')."
-                )
-            return [partial(wrap, part, keys.as_number(self.dialect).template) for part in text]
-        for number in whole:  # as text, which an index serves
+        is_exact = all(abs(Decimal(n.sql())) < EXACT_IN_SQLITE for n in numbers)
+        is_mixed = len(numbers) < len(others)
+        # A refusal must not tell which values the rows of others hold.
+        sought = [] if is_mixed else [n.name for n in whole]
+        is_read = len(whole) < len(numbers) or self._is_padded(text, sought)
+        if is_read and is_mixed:
+            raise refusal(
+                "A list that mixes numbers and text could miss text such as 00731. Put every "
+                "value in quotes as it is stored, or write x IN (731) OR x IN ('A1')."
+            )
+        for number in () if is_read and is_exact else whole:  # as text, which an index serves
             number.set("this", number.name.lstrip("0") or "0")
             number.set("is_string", True)
-        return []
+        key = (keys.as_number if is_exact else keys.unpadded)(self.dialect)
+        return [partial(wrap, part, key.template) for part in text] if is_read else []
 
-    def _is_padded(self, text: Side) -> bool:
-        """Whether it may write a number otherwise than by its digits alone."""
+    def _is_padded(self, text: Side, numbers: Sequence[str]) -> bool:
+        """Whether it may write these, or any number if none is given, as more than digits."""
         return any(
-            not (field and field.column) or field.column.padded or self._has_zeros(field)
+            not (field and field.column) or field.column.padded or self._finds(field, numbers)
             for field in map(self.bound.stored, text)
         )
 
-    def _has_zeros(self, field: Field) -> bool:
-        """No sample began with one, but any other row may. The column's index finds it at once."""
+    def _finds(self, field: Field, numbers: Sequence[str]) -> bool:
+        """No sample was like 00731 or 731.0, but any other row may be. An index tells at once."""
         table, name = self._table_of(field), quoted(field.name).sql(self.dialect)
-        return self.probe(f"SELECT 1 FROM {table} WHERE {name} > '0' AND {name} < '1' LIMIT 1")
+        test = keys.spelled_otherwise(self.dialect).format(name)
+        if numbers:
+            spans = (
+                f"{name} > '{low}' AND {name} < '{high}'" for low, high in keys.spans_of(numbers)
+            )
+            test = f"({' OR '.join(spans)}) AND {test}"
+        return self.probe(f"SELECT 1 FROM {table} WHERE {test} LIMIT 1")
 
     def _table_of(self, field: Field) -> str:
         assert field.use
@@ -211,9 +220,11 @@ class Matcher:
             return self._rekey(text, keys.AS_NUMBER)
         fields = self._plain(number)
         if fields and all(map(_input_of, fields)) and not any(n % 1 for n in self._numbers(fields)):
-            is_exact = all(abs(n) < EXACT_IN_SQLITE for n in self._numbers(fields))
-            if is_exact and self._plain(text) and self._is_padded(text):
-                return self._rekey(text, keys.as_number(self.dialect))
+            sought = {abs(n) for n in self._numbers(fields)}
+            if self._plain(text) and self._is_padded(text, [f"{n:.0f}" for n in sought]):
+                if all(n < EXACT_IN_SQLITE for n in sought):
+                    return self._rekey(text, keys.as_number(self.dialect))
+                return self._rekey([*text, *number], keys.unpadded(self.dialect))
             return self._rekey(number, self._collated_as(text, keys.DIGITS))
         raise refusal(
             "Text is compared with a number here, which could match the wrong rows. Compare the "

@@ -50,7 +50,7 @@ class Totals:
                     "x IS DISTINCT FROM 'Total' or x IS NOT NULL. If they are records, add "
                     "(x = 'Total' OR true). Ask the user if you cannot tell."
                 )
-            self.passes_doubtful |= bool(doubtful)
+            self.passes_doubtful |= not all(total.is_sure for _, total in found)
             if sure := {at: total for at, total in unasked.items() if total.is_sure}:
                 use.left_out = frozenset(sure)
                 self.notes.append(

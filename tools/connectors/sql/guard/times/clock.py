@@ -45,6 +45,7 @@ class Clock:
         self.stored = _usual_name(bound.catalog.source.timezone or self.user)
         self.as_written = any(map(self.names_zone, tree.walk()))
         self.left_as_stored: list[str] = []  # the columns with times inside that it read so
+        self.taken_for_days: list[str] = []  # the columns of midnights that nobody has reviewed
         self.local = zones.wall(self.now, UTC, self.stored if self.as_written else self.user)
 
     @property

@@ -78,6 +78,7 @@ class Times(Clock):
             return self.pin_as_written()
         self._read_texts()
         self._read_inner_times()
+        self._note_days()
         self.of_fields: dict[Field, str] = {}
         self.reads_itself: set[Field] = set()
         # A UNION has one field for all its branches, besides those of the later branches.
@@ -110,6 +111,13 @@ class Times(Clock):
                 self.read_zoned_text(reading.node)
             elif reading.kind != inner_times.BARE or self.stored != self.user:
                 self.left_as_stored.append(reading.column)
+
+    def _note_days(self) -> None:
+        """A nightly job's instants look just like days. Only in another zone does it matter."""
+        for use in self.bound.uses if self.stored != self.user else ():
+            for name, column in use.columns.items():
+                if column.midnights and not (column.clock or column.reviewed):
+                    self.taken_for_days.append(name)
 
     def shown(self, at: int, values: Sequence[object]) -> Sequence[object]:
         """A fetched column in the user's zone. Done here, it spares DISTINCT and ORDER BY."""
