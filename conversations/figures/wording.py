@@ -15,6 +15,9 @@ _SMALL = r"(?<![\d.,])\d{1,2}"
 _COUNTERS = "元块单笔件人位个条次家名张台份行款箱户倍天"
 _END = rf"(?![\d%]|[.,]\d| ?[万亿{_COUNTERS}]|[kmb]\b)"  # nothing makes it a quantity after all
 _CODE = rf"\d+(?:-\d+)*{_END}\w*"
+_PLACE = r"\d++(?:,\d{3}(?!\d))?(?!\d)"
+_RUN = rf"{_PLACE}(?:(?: ?[-–~～至到] ?| to ){_PLACE})?"
+_PLACES = rf"{_RUN}(?:[,，、] ?{_RUN}){{0,40}}(?:(?:,? and | ?[和及与] ?){_RUN})?"
 
 # Before a long list of forms, which would otherwise all be tried at every letter and space.
 AT_A_START = r"(?!(?<=[a-z])(?!http|www)[a-z]|(?<=.) )"
@@ -29,6 +32,10 @@ _NOT_NUMBERS = (
     # List and heading numbers
     r"^[ \t>#*+-]{0,12}(?:\d{1,3}(?:\.(?=[ *]|[^\x00-\x7f])|[)）、])|[(（]\d{1,2}[)）])",
     r"^#{1,6} \d+(?:\.\d+)+ |(?<=[：:;；] )\(?\d\)|(?<=[：；])\d[.)）、](?!\d)|\d\ufe0f?\u20e3",
+    # Rows of a sheet or a receipt, which the model is asked to pass on
+    rf"\b(?:rows|lines) \(?(?=[\d,]{{1,9}}(?:, |[–-]| to | and )\d){_PLACES}{_END}"
+    r"(?! [a-z]{2,}[^s\W]s\b)",  # in "rows 4, 6, 20 orders" the last is a count
+    rf"\brow \d{{1,3}},\d{{3}}{_END}|第 ?{_PLACES}…? ?行",
     # Dates and times
     r"\b(?:19|20)\d\d(?:[-/](?:1[0-2]|0?[1-9])(?:[-/]\d\d?)?|\.\d\d?\.\d\d?)(?!\d)T?",
     r"\b(?:19|20)\d\d[-–/](?:20)?\d\d\b|\b\d\d?[-/]\d\d?[-/](?:20)?\d\d\b",
@@ -67,6 +74,7 @@ _NOT_IN_PROSE = r"(?!(?!double|below|above)[a-z]++ [a-z])"
 # Digits here are no numbers at all.
 NOT_NUMBERS = any_of(f"{AT_A_START}{_NOT_IN_PROSE}(?:{'|'.join(_NOT_NUMBERS)})")
 
+ROWS = any_of(r" ?(?:rows\b|行)")
 COUNTED_AFTER = any_of(rf"[ *]*[{_COUNTERS}]")
 COUNTED_BEFORE = any_of(r"\b(?:had|ha[sv]e?|are|were|got|sold|found|total of|about) \**\Z")
 DONE_BEFORE = any_of(r"\b(?:(?!compar)\w+ed|sent|made|took|paid) \**\Z")

@@ -43,6 +43,8 @@ def statistics_in(text):
         ("2 in 5 waited 2 hours 12 minutes", [40, 132]),
         ("I recommend FedEx, which takes 3 days", [3]),
         ("平均每天 35 单", [35]),
+        ("In rows 1 and 2, 300 failed. Of these rows 12 wait. Rows 4, 6, 20 orders", [300, 12, 20]),
+        ("第1名，1568行", [1568]),
         ("3.5分钟，评分4.8分，上升3点", [3.5, 4.8]),
     ],
 )
@@ -60,6 +62,8 @@ def test_quantities_are_read(text, values):
         "1. First\n2) Second\n  3. Third\n**4. Fourth**\n### 5. Fifth\n（6）六\n7、七",
         "Order 88213, #42, SO20261224017, A-1042, SKU 00731, 1234567890123456789, v4.12.3",
         "订单号：88213，单号 SF1402938475610，1号仓，错误码 4031，电话 400-820-8820",
+        "Rows 1, 2 and 1568 lie outside, as do row 1,566, rows 100–120 and lines 40, 41, and 55",
+        "第1、2、1568行，第 1–2、1566 和 1568 行，第 4, 5, 6… 行",
         "```sql\nSELECT 1280000\n```\nand `LIMIT 50`",
         "[a report](https://example.com/2026/88213?x=15) https://example.org/15 [1] sales-15.csv",
         "[PHONE_a] and 138 0000 0000 and mei15@example.com",

@@ -121,6 +121,16 @@ def test_a_correction_closes_the_reading_that_answers_cited(chat, login, model, 
     assert Execution.objects.filter(tool="remove_file").count() == 1
 
 
+def test_what_a_note_says_of_rows_may_be_passed_on(chat, login, model):
+    lines = [f"{n},{'#REF!' if n > 30 else n * 1000}" for n in range(1, 48)]
+    attach(login(chat.user), chat.session, "\n".join(["id,amount", *lines]))
+    model.script(*[says("17 rows have errors, from rows 32, 33 and 34 on. 19 rows are odd.")] * 2)
+
+    figures = chat.send()["figures"]
+
+    assert [(each["text"], each["supported"]) for each in figures] == [("17", True), ("19", False)]
+
+
 def test_what_is_made_from_a_file_is_shared_masked_and_closes_with_it(make_user, login, model):
     chat, reader = Chat(make_user("new", groups=[])), make_user("li")
     rows = "".join(f"\n{name},{phone},1.10" for name, phone in zip(NAMES, PHONES, strict=True))
