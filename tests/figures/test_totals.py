@@ -128,6 +128,7 @@ def test_a_sheets_kept_totals_count_once(answer, chat, user, login, model):
     assert "region = 'East Total', region = 'Grand Total'" in told["totals"]
 
 
+@pytest.mark.slow
 def test_a_sheets_owner_says_that_grand_total_is_a_record(answer, chat, user, login, model):
     client, sheet = login(user), "id,shop,n\n101,BP,10\n102,Eni,20\n103,Grand Total,30"
     [card] = attach(client, chat.session, sheet).json()["results"]
