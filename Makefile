@@ -41,13 +41,16 @@ pins:
 	uv pip compile --quiet --universal --all-extras --python-version 3.11 \
 		--no-header --no-annotate pyproject.toml --output-file constraints.txt
 
-$(BIN)/python:
+# pip comes last, so an environment that was left half made is made again.
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or \
+		sys.exit("opsagent needs Python 3.11 or later. Name one, as in: make demo PYTHON=python3.11")'
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.base: EXTRAS =
 $(VENV)/.dev: EXTRAS = [dev]
 $(VENV)/.bench: EXTRAS = [dev,bench]
-$(VENV)/.base $(VENV)/.dev $(VENV)/.bench: pyproject.toml constraints.txt | $(BIN)/python
+$(VENV)/.base $(VENV)/.dev $(VENV)/.bench: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing dependencies into $(VENV) (a minute or two)..."
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.$(EXTRAS)'
 	@touch $@
