@@ -7,13 +7,16 @@ from opsagent.demo import shop, statement
 from tests.files.support import attach
 
 
-def test_the_statement_differs_from_the_shop_as_documented(demo, login, rows):
+def test_the_statement_differs_from_the_shop_as_documented(demo, login, rows, settings):
     assert login(demo["regional"]).get("/demo/statement.xlsx").status_code == 404
     client, month = (
         login(demo["operator"]),
         statement.month_before(timezone.localdate(timezone=shop.ZONE)),
     )
     assert "/demo/statement.xlsx" in client.get("/chat/new/").text
+    settings.SMALL_MODEL = True  # which could not reconcile it
+    assert "/demo/statement.xlsx" not in client.get("/chat/new/").text
+    settings.SMALL_MODEL = False
     file = client.get("/demo/statement.xlsx").content
 
     [sheet] = attach(client, actions.start_session(demo["operator"]), file, "s.xlsx").json()[

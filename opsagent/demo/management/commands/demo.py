@@ -34,7 +34,8 @@ class Command(BaseCommand):
             except Timeout:
                 raise CommandError(f"A demo is already running in {settings.HOME}.") from None
             except (OSError, OverflowError) as error:
-                raise CommandError(f"Cannot use port {port} ({error}). Try --port.") from None
+                advice = "Try --port 8080, or make demo PORT=8080."
+                raise CommandError(f"Cannot use port {port} ({error}). {advice}") from None
             if install.is_in_real_use():
                 raise CommandError(
                     "This installation has data sources of its own, and the demo would add "
