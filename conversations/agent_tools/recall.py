@@ -30,6 +30,7 @@ MAX_TERMS = 30
 OPENING_LENGTH = 500
 FOUND_TURNS = 6
 SHOWN_CALLS = 2
+NUMBER = re.compile(r"\d[\d,.]{1,30}\d[kKmM万亿]?")
 
 
 @built_in(
@@ -63,6 +64,8 @@ def search_history(context: Context, search: str = "", day: date | None = None) 
     report: dict[str, Any] = {"turns": [_describe(past) for past in found]}
     if search and not matches:
         report["note"] = "Nothing matches those words. These are the latest turns instead."
+    elif lacking := _numbers_lacking(search, found):
+        report["note"] = f"These only resemble the search: none holds {', '.join(lacking)}."
     if len(matches or latest) > FOUND_TURNS:
         report["more"] = "There are more turns than these. Other words or a day may find them."
     return report
@@ -91,6 +94,14 @@ def _candidates(
     for scope, name, summary in of_them:
         said[scope] += f" {name} {summary}"
     return [(t, said[t.pk]) for t in sorted(found, key=lambda t: t.created_at, reverse=True)]
+
+
+def _numbers_lacking(search: str, found: list[history.PastTurn]) -> list[str]:
+    """Ranking splits words, so 1.28M matches any 1. A figure or an id is wanted whole."""
+    said = [text for past in found for text in (past.turn.question, past.turn.answer)]
+    said += [to_json(call.arguments) + call.output for past in found for call in past.executions]
+    held = " ".join(said).replace(",", "").lower()
+    return [each for each in NUMBER.findall(search) if each.replace(",", "").lower() not in held]
 
 
 def _describe(past: history.PastTurn) -> dict[str, Any]:

@@ -176,7 +176,7 @@ def test_a_long_first_question_gets_a_title_unless_the_user_named_it(chat, model
 
 def test_a_new_chat_can_search_the_users_own_earlier_turns(chat, model, user, make_user):
     model.script(says("库存检查已完成"), says("Sunny"), says("别人的库存"))
-    chat.send("检查库存, 联系 13812345678")
+    chat.send("检查库存 1500 件, 联系 13812345678")
     chat.send("Weather?")
     Chat(make_user("other")).send("检查库存")
 
@@ -185,6 +185,9 @@ def test_a_new_chat_can_search_the_users_own_earlier_turns(chat, model, user, ma
     assert "库存检查已完成" in found
     assert not any(text in found for text in ("Sunny", "别人", "13812345678"))
     assert "Sunny" not in call_tool(user, "search_history", day="2020-01-01").output
+    assert "resemble" not in found
+    near = call_tool(user, "search_history", search="库存 1,500 1.28M").output
+    assert "none holds 1.28M." in near
 
 
 def test_a_search_finds_old_turns_late_words_and_typed_values(
