@@ -168,6 +168,7 @@ CELERY_BEAT_SCHEDULE = {
         ("Give back what was lent", "scheduling.tasks.end_loans", 30),
         ("Refresh data sources", "tools.sql.tasks.refresh_sources", 3600),
         ("Learn the latest private values", "tools.sql.tasks.learn_latest_values", 60),
+        ("Learn changed private values", "tools.sql.tasks.learn_changed_values", 60),
         ("Refresh MCP servers", "tools.mcp.tasks.refresh_servers", 300),
         ("Index documents", "tools.documents.tasks.index_documents", 30),
         ("Tidy the index of documents", "tools.documents.tasks.tidy_index", 3600),

@@ -10,8 +10,13 @@ from tests.sql.shop import add_source, error, grant, rows
 from tests.support.chat import call_tool
 from tests.support.model import calls, says
 from tools.connectors.sql import learning
-from tools.connectors.sql.models import Column, Source
-from tools.connectors.sql.tasks import learn_latest_values, learn_new_values, refresh_sources
+from tools.connectors.sql.models import Column, Source, Tally
+from tools.connectors.sql.tasks import (
+    learn_changed_values,
+    learn_latest_values,
+    learn_new_values,
+    refresh_sources,
+)
 from tools.masking import known, vault
 from tools.masking.known import Value
 from tools.models import KnownValue
@@ -179,6 +184,45 @@ def test_new_customers_are_known_before_the_next_refresh(
     learn_latest_values()
 
     assert vault.blanked("Ask Mark Price") == "Ask [NAME] [NAME]"
+
+
+def test_rows_that_no_rising_key_gives_away_are_known_before_the_next_refresh(
+    tmp_path, ops, monkeypatch
+):
+    servers.execute(
+        url := f"sqlite:///{tmp_path}/shop.db",
+        """CREATE TABLE members (id text PRIMARY KEY, full_name text);
+        INSERT INTO members VALUES ('f3a1', 'Mary McAdam'), ('c07e', 'May Lu');
+        CREATE TABLE t (a text); INSERT INTO t VALUES ('Ann Lee');
+        CREATE VIEW guests AS SELECT a AS full_name FROM t""",
+    )
+    add_source(url)
+    unlisted = Column.objects.get(name="a")
+    learning.forget(unlisted), unlisted.table.delete()
+    learnt = []
+    monkeypatch.setattr(learning, "REST", 0)
+    monkeypatch.setattr(learning, "LOOK_SECONDS", 600)
+    with monkeypatch.context() as patch:
+        patch.setattr(known, "learn", lambda _holder, _origin, values: learnt.extend(values))
+        learn_changed_values()
+    assert not learnt
+    servers.execute(
+        url,
+        """INSERT INTO members VALUES ('0b92', 'Mark Price');
+        UPDATE members SET full_name = 'May Quillan' WHERE id = 'c07e';
+        INSERT INTO t VALUES ('Olga Varga')""",
+    )
+    assert vault.blanked(text := "Mark Price; May Quillan; Olga Varga") == text
+    monkeypatch.setattr(learning, "REST", 10**7)
+
+    learn_changed_values()
+
+    assert vault.blanked(text) == "[NAME]; [NAME]; [NAME]"
+    servers.execute(url, "INSERT INTO t VALUES ('Ottilie Okafor')")
+    learn_changed_values()  # the source is left to rest
+    assert vault.blanked("Ottilie Okafor") == "Ottilie Okafor"
+    Source.objects.get().delete()
+    assert not Tally.objects.exists()
 
 
 def test_a_first_name_in_a_greeting_reaches_no_model(shop, chat, model):

@@ -167,6 +167,14 @@ def test_a_withheld_tables_name_counts_in_another_language_too(hire, model):
     (other := Chat(ann)).send()
     assert (shown(other, bob), shown(other, eve)) == ([False], [True])
 
+    model.script(count, says("Auch die Entlassungen."), count, says("Gut."))
+    (other := Chat(ann)).send(), (bobs := Chat(bob)).send()
+    assert shown(other, bob) == [True]
+    table.confidential = True
+    table.save()
+    assert (shown(other, bob), shown(other, eve)) == ([False], [True])
+    assert shown(bobs, hire("cai", "east")) == [True]  # its model was never told of that table
+
 
 def test_a_question_back_needs_all_that_the_model_was_told(hire, model):
     chat = Chat(hire("ann", "all"))

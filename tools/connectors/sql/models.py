@@ -105,6 +105,14 @@ class Table(models.Model):
     path = models.JSONField(editable=False)  # [schema, table]
     drawn_on = models.JSONField(default=list, editable=False)  # by a view: names, or ANY_TABLE
     description = models.TextField(_("description"), blank=True)
+    confidential = models.BooleanField(
+        _("confidential"),
+        default=False,
+        help_text=_(
+            "Its very name is a secret. Those who may not read it see no shared answers "
+            "of those who may."
+        ),
+    )
     # A table or column that disappears keeps its row, so that its rules hold if it comes back.
     present = models.BooleanField(_("exists"), default=True)
 
@@ -182,6 +190,17 @@ class Column(models.Model):
 
     def __str__(self) -> str:
         return f"{self.table}.{self.name}"
+
+
+class Tally(models.Model):
+    """What a masked column held when it was last read, so that only its changes are learnt."""
+
+    # `learning.forget` deletes it. A cascade would load every one, and list them in admin.
+    column = models.OneToOneField(
+        Column, models.DO_NOTHING, primary_key=True, db_constraint=False, related_name="+"
+    )
+    sums = models.BinaryField()  # see `Sums`
+    due_at = models.DateTimeField()
 
 
 class Grant(models.Model):

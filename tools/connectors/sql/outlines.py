@@ -1,6 +1,7 @@
 """What a model is told of a source: its names, sample values and terms. They too are under rights.
 
-Every request holds the schema, so a turn counts as drawing only on the words that it repeats.
+Every request holds the schema, so a turn counts as drawing only on the words that it repeats, and
+on the names of confidential tables, which it may have put in any words.
 """
 
 import hashlib
@@ -12,7 +13,7 @@ from tools import revision
 from tools.common.users import User
 from tools.common.values import to_json
 from tools.connectors.sql import describing, saved
-from tools.connectors.sql.models import Outline, Source
+from tools.connectors.sql.models import Outline, Source, Table
 from tools.connectors.sql.rights import Catalog, catalogs_for, full_catalog
 from tools.connectors.sql.vocabulary import words_of
 from tools.results import access
@@ -52,7 +53,11 @@ def _words_of(catalog: Catalog) -> frozenset[str]:
         words |= {query.name, query.title}
     # A lone letter or a small number is in every answer, and tells nothing.
     telling = (w for w in words if not re.fullmatch(r"[A-Za-z]?|[\d\W]{1,3}", w))
-    return frozenset(word if len(word) <= SHORT else word.lower() for word in telling)
+    return frozenset(map(_folded, telling))
+
+
+def _folded(word: str) -> str:
+    return word if len(word) <= SHORT else word.lower()
 
 
 def _spelt(name: str) -> str:
@@ -82,16 +87,25 @@ def repeated_in(offered: Lineage, text: str | None) -> Lineage:
 
 def may_know(reader: User, told: Lineage) -> bool:
     known = [_words_of(catalog) for catalog in catalogs_for(reader).values()]
-    outline = Outline.objects.filter(pk=told.key)
+    outline, token = Outline.objects.filter(pk=told.key), revision.current().configuration
     words = told.terms["words"] if "words" in told.terms else outline.get().words
+    words = [*words, *_confidential_in(told.key, token)]
     if not (unknown := {word for word in words if not any(word in each for each in known)}):
         return True
     # What has since been dropped or reworded has no rights left to check. It is for those who
     # knew it then, and for those who know all of the source.
     source_id, groups = outline.values_list("source_id", "groups").get()
-    today = _all_words(source_id, revision.current().configuration)
+    today = _all_words(source_id, token)
     knows_all = bool(today) and any(today <= each for each in known)
     return unknown.isdisjoint(today) and (knows_all or access.is_in_all(reader, groups))
+
+
+@lru_cache(maxsize=64)
+def _confidential_in(key: str, token: UUID | None) -> frozenset[str]:
+    outline = Outline.objects.filter(pk=key)
+    tables = Table.objects.filter(confidential=True, source__in=outline.values("source_id"))
+    names = frozenset(_folded(table.path[1]) for table in tables)
+    return names and names.intersection(outline.get().words)
 
 
 @lru_cache(maxsize=16)

@@ -28,6 +28,13 @@ def learn_latest_values() -> None:
             learning.learn_latest(source)
 
 
+@shared_task(name="tools.sql.tasks.learn_changed_values")
+def learn_changed_values() -> None:
+    for source in Source.objects.filter(enabled=True).order_by("error"):
+        with suppress(Problem):
+            learning.learn_changes(source)
+
+
 @learning.LEARN_NEW.task
 def learn_new_values(source_id: str) -> None:
     """If this fails or is lost, the next refresh does it."""
