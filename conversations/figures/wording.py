@@ -9,6 +9,7 @@ MONTHS = "January February March April May June July August September October No
 _MONTH = "(?-i:" + "|".join(rf"{m}|{m[:3]}\.?" for m in MONTHS.split()) + r"|Sept\.?)"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?"
 _YEAR = r"20[12]\d(?! [a-z]+s\b)"
+_MONTH_DAY = r"(?:1[0-2]|0[1-9])[-/](?:[0-2]\d|3[01])"
 _HAN = "[零〇一二两三四五六七八九十]"
 _TO = r" ?(?:[-–—~～至到]|to|and) ?"
 _SMALL = r"(?<![\d.,])\d{1,2}"
@@ -36,7 +37,9 @@ _NOT_NUMBERS = (
     rf"\b(?:rows|lines) \(?(?=[\d,]{{1,9}}(?:, |[–-]| to | and )\d){_PLACES}{_END}"
     r"(?! [a-z]{2,}[^s\W]s\b)",  # in "rows 4, 6, 20 orders" the last is a count
     rf"\brow \d{{1,3}},\d{{3}}{_END}|第 ?{_PLACES}…? ?行",
-    # Dates and times
+    # Dates and times. The end of a period may lack its year, whatever word follows it
+    rf"(?<![\d.$¥-])(?:(?:19|20)\d\d[-/])?{_MONTH_DAY}(?:{_TO}| (?:through|until) ){_MONTH_DAY}"
+    rf"(?![-/]\d){_END}(?! [a-z]{{2,}}[^s\W]s\b)",
     r"\b(?:19|20)\d\d(?:[-/](?:1[0-2]|0?[1-9])(?:[-/]\d\d?)?|\.\d\d?\.\d\d?)(?!\d)T?",
     r"\b(?:19|20)\d\d[-–/](?:20)?\d\d\b|\b\d\d?[-/]\d\d?[-/](?:20)?\d\d\b",
     rf"(?<![\d.$¥-])1[0-2]-(?:[12]\d|3[01]){_END}(?! ?(?!to |and )[a-z])",
