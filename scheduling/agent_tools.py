@@ -319,6 +319,8 @@ def _confirmation(schedule: Schedule) -> Arguments:
     report["next_runs"] = [_local(due, schedule) for due in schedule.next_runs]
     if schedule.paused_until:
         report["paused_until"] = _local(schedule.paused_until, schedule)
+    if schedule.target:
+        report["target"] = f"{schedule.target.name}, which gets private values blanked"
     warnings = [
         wording.unannounced(schedule.rule, schedule.next_runs),
         presenting.left_out(schedule),

@@ -231,7 +231,7 @@ def test_a_target_that_is_down_is_tried_again_and_then_failed(user, url):
 def test_failed_deliveries_fail_the_run_and_the_owner_hears(user, shop, group_chat, fire):
     schedule, replies = (
         create(user, query=ORDERS, target="运营群"),
-        [(500, {}), (200, {"errcode": 1})],
+        [(500, {}), (200, {"errcode": 1, "errmsg": "no robot"})],
     )
     group_chat.reply = lambda received: replies.pop(0)
 
@@ -239,6 +239,7 @@ def test_failed_deliveries_fail_the_run_and_the_owner_hears(user, shop, group_ch
 
     assert [(run.status, run.delivery.status) for run in runs] == [("failed", "failed")] * 2
     assert ["was not delivered" in text for text in notices(user)] == [True, True]
+    assert runs[1].error["detail"].endswith("answered: no robot")
 
 
 def test_an_invented_figure_is_not_delivered(user, shop, group_chat, model, fire):

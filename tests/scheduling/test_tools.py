@@ -38,6 +38,7 @@ def test_the_card_gives_the_rule_in_words_and_three_runs(chat, model, group_chat
     chat.approve()
     assert Schedule.objects.get().next_due_at == at("2027-03-05 09:00")
     assert "warning" not in model.requests[-1].result
+    assert "private values blanked" in model.requests[-1].result["target"]
 
 
 def test_a_silent_beat_is_told_of(user, time_machine):

@@ -54,7 +54,9 @@ def post(
     if reply.status_code == 504:
         raise unanswered()
     complaint = _complaint(json_of(reply))
-    if complaint or not (reply.is_success and confirms(reply)):
+    if complaint and reply.is_success:
+        raise Refused(complaint)  # "HTTP 200" would only puzzle the reader
+    if not (reply.is_success and confirms(reply)):
         raise Refused(f"HTTP {reply.status_code} {complaint or _bare_reason(reply)}")
     return reply
 
