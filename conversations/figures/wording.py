@@ -9,13 +9,15 @@ MONTHS = "January February March April May June July August September October No
 _MONTH = "(?-i:" + "|".join(rf"{m}|{m[:3]}\.?" for m in MONTHS.split()) + r"|Sept\.?)"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th)?"
 _YEAR = r"20[12]\d(?! [a-z]+s\b)"
-_MONTH_DAY = r"(?:1[0-2]|0[1-9])[-/](?:[0-2]\d|3[01])"
 _HAN = "[零〇一二两三四五六七八九十]"
 _TO = r" ?(?:[-–—~～至到]|to|and) ?"
 _SMALL = r"(?<![\d.,])\d{1,2}"
 _COUNTERS = "元块单笔件人位个条次家名张台份行款箱户倍天"
 _END = rf"(?![\d%]|[.,]\d| ?[万亿{_COUNTERS}]|[kmb]\b)"  # nothing makes it a quantity after all
 _CODE = rf"\d+(?:-\d+)*{_END}\w*"
+_NO_PLURAL = r"(?! [a-z]{2,}[^s\W]s\b)"  # in "rows 4, 6, 20 orders" the last is a count
+_MONTH_DAY = r"(?:1[0-2]|0[1-9])[-/](?:[0-2]\d|3[01]|[1-9])"
+_UNTIL = rf"(?:{_TO}| (?:through|until) ){_MONTH_DAY}(?![-/]\d){_END}"
 _PLACE = r"\d++(?:,\d{3}(?!\d))?(?!\d)"
 _RUN = rf"{_PLACE}(?:(?: ?[-–~～至到] ?| to ){_PLACE})?"
 _PLACES = rf"{_RUN}(?:[,，、] ?{_RUN}){{0,40}}(?:(?:,? and | ?[和及与] ?){_RUN})?"
@@ -34,12 +36,11 @@ _NOT_NUMBERS = (
     r"^[ \t>#*+-]{0,12}(?:\d{1,3}(?:\.(?=[ *]|[^\x00-\x7f])|[)）、])|[(（]\d{1,2}[)）])",
     r"^#{1,6} \d+(?:\.\d+)+ |(?<=[：:;；] )\(?\d\)|(?<=[：；])\d[.)）、](?!\d)|\d\ufe0f?\u20e3",
     # Rows of a sheet or a receipt, which the model is asked to pass on
-    rf"\b(?:rows|lines) \(?(?=[\d,]{{1,9}}(?:, |[–-]| to | and )\d){_PLACES}{_END}"
-    r"(?! [a-z]{2,}[^s\W]s\b)",  # in "rows 4, 6, 20 orders" the last is a count
+    rf"\b(?:rows|lines) \(?(?=[\d,]{{1,9}}(?:, |[–-]| to | and )\d){_PLACES}{_END}{_NO_PLURAL}",
     rf"\brow \d{{1,3}},\d{{3}}{_END}|第 ?{_PLACES}…? ?行",
     # Dates and times. The end of a period may lack its year, whatever word follows it
-    rf"(?<![\d.$¥-])(?:(?:19|20)\d\d[-/])?{_MONTH_DAY}(?:{_TO}| (?:through|until) ){_MONTH_DAY}"
-    rf"(?![-/]\d){_END}(?! [a-z]{{2,}}[^s\W]s\b)",
+    rf"\b(?:19|20)\d\d[-/]{_MONTH_DAY}(?! and){_UNTIL}",
+    rf"(?<![\d.$¥-])(?:(?:19|20)\d\d[-/])?{_MONTH_DAY}{_UNTIL}{_NO_PLURAL}",
     r"\b(?:19|20)\d\d(?:[-/](?:1[0-2]|0?[1-9])(?:[-/]\d\d?)?|\.\d\d?\.\d\d?)(?!\d)T?",
     r"\b(?:19|20)\d\d[-–/](?:20)?\d\d\b|\b\d\d?[-/]\d\d?[-/](?:20)?\d\d\b",
     rf"(?<![\d.$¥-])1[0-2]-(?:[12]\d|3[01]){_END}(?! ?(?!to |and )[a-z])",

@@ -59,6 +59,7 @@ def test_quantities_are_read(text, values):
         "2026-12-30T09:41:00+08:00, 2026/1/2, 12/25, 30.12.2026, 12-05, 2025-2026, FY2026",
         "2026-12-01 to 12-31 in all regions, 12-21 to 12-27 was calm, 2026/11/20–12/15 by day",
         "2026-10-12 through 10-18 against 2026-11-10 to 11-16 inclusive",
+        "2026-12-01 to 12-31 includes tests; 12-1 至 12-31 的订单",
         "Dec 21–27, 2026; 3rd of March; 1 January 2027; Q4; H1; the 29th; week 52",
         "2026年12月21日至27日，1-3月，十二月三十一日，周一，第四季度，双11，618大促",
         "9:00, 10:14 p.m., 9am, 上午9点41分，晚上八点，UTC+8",
