@@ -107,7 +107,7 @@ class ModelContext:
         fixed = sum(map(_tokens_of, tools)) + history.tokens_in(opening)
         _system, question, *rest = transcript.messages
         current = [history.dated(question.content, self.turn, self.user.timezone, self.profile)]
-        current[0].content += self.files
+        current[0].content += self.files + history.note_on_order(self.past)
         names = self.names.of(transcript.executions.values())
         made = {call["id"]: UUID(call["execution_id"]) for row in rest for call in row.calls}
         for row in rest:

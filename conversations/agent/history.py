@@ -33,6 +33,10 @@ NO_ANSWER = {
     TurnStatus.STOPPED: "(The user stopped this turn.)",
     TurnStatus.FAILED: "(This turn failed before it was answered.)",
 }
+OVERTAKEN = (
+    "\n\n(Automatic; the user did not write this.) The question {} before this one was answered "
+    "last, so its outcome is newer than the answers that stand after it."
+)
 
 
 def tokens_in(messages: Iterable[llm.ChatMessage]) -> int:
@@ -144,6 +148,15 @@ def dated(question: str, turn: Turn, zone: str, profile: Profile) -> llm.ChatMes
     how = "Asked" if turn.attended else "Scheduled run, nobody is watching; due"
     note = f"\n\n({how} {asked_at:%a %Y-%m-%d %H:%M} {zone})" if profile.dates_questions else ""
     return llm.ChatMessage("user", question + note)
+
+
+def note_on_order(past: list[PastTurn]) -> str:
+    """Turns stand as they were asked, so a "not yet" may follow the answer that overtook it."""
+    finished = [each.turn for each in past if each.turn.is_finished]
+    last = max(finished, key=lambda turn: (turn.ended_at, turn.number), default=None)
+    if last is None or last is finished[-1]:
+        return ""
+    return OVERTAKEN.format(sum(each.turn.number >= last.number for each in past))
 
 
 def is_own(row: Message, profile: Profile) -> bool:

@@ -1,5 +1,6 @@
 """A turn and its messages."""
 
+from datetime import datetime, timedelta
 from uuid import uuid4
 
 from django.db import models
@@ -126,6 +127,13 @@ class Turn(models.Model):
     @property
     def is_finished(self) -> bool:
         return self.status not in UNFINISHED
+
+    @property
+    def ended_at(self) -> datetime:
+        """Now, if it has not ended."""
+        if self.total_ms is None:
+            return timezone.now()
+        return self.created_at + timedelta(milliseconds=self.total_ms)
 
 
 class Role(models.TextChoices):

@@ -6,7 +6,6 @@ from django.utils.translation import gettext as _
 from conversations import assistants
 from conversations.models import Session, ShareEvent, Turn
 from conversations.sharing import lending, shares
-from conversations.sharing.history import ended
 from conversations.sharing.reading import Reading
 from tools.common.errors import Refusal
 from tools.common.users import User
@@ -51,5 +50,5 @@ def inherited(user: User, session: Session) -> tuple[Reading, list[Turn]] | None
     if not (source := shares.shared_with(Session, user).filter(pk=taken["key"]).first()):
         return None
     reading, through = Reading(user, source), taken["terms"]["through"]
-    turns = [t for t in reading.turns if t.number <= through and ended(t) <= session.created_at]
+    turns = [t for t in reading.turns if t.number <= through and t.ended_at <= session.created_at]
     return reading, turns

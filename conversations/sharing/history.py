@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cached_property
+from operator import attrgetter
 from uuid import UUID
 
 from django.db.models import QuerySet
 from django.db.models.fields.json import KT
-from django.utils import timezone
 
 from conversations import assistants
 from conversations.models import Message, Session, Turn
@@ -54,13 +54,7 @@ class Step:
     def reaches(self, turn: Turn) -> bool:
         """A turn that was retried, or that waited, has also seen what came after it."""
         earlier = self.turn is not None and self.turn.number <= turn.number
-        return earlier or (self.began is not None and self.began < ended(turn))
-
-
-def ended(turn: Turn) -> datetime:
-    if turn.total_ms is None:
-        return timezone.now()
-    return turn.created_at + timedelta(milliseconds=turn.total_ms)
+        return earlier or (self.began is not None and self.began < turn.ended_at)
 
 
 def told_by(toolbox: Toolbox) -> Inputs:
@@ -111,7 +105,7 @@ class History:
         """What later turns draw on through them."""
         if not (turns := list(turns)):
             return self.opening
-        last = [max(turns, key=ended), max(turns, key=lambda turn: turn.number)]
+        last = [max(turns, key=attrgetter("ended_at")), max(turns, key=lambda turn: turn.number)]
         steps = (step for step in self.steps if any(map(step.reaches, last)))
         return provenance.merged(self.opening, *(step.inputs for step in steps))
 

@@ -10,7 +10,7 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from conversations.models import Session, Turn, TurnStatus
-from conversations.sharing.history import History, ended
+from conversations.sharing.history import History
 from tools.common.users import User
 from tools.common.values import as_text, map_strings, to_json
 from tools.masking import patterns, vault
@@ -65,7 +65,7 @@ class Reading:
         # A turn at work has not yet stored what it is drawing on.
         self.turns = [turn for turn in allowed if turn.status not in AT_WORK]
         self.visible = {turn.pk for turn in self.turns}  # turns and calls
-        until = max(map(ended, self.turns), default=None)
+        until = max((turn.ended_at for turn in self.turns), default=None)
         for step in self.history.steps:
             led_up = not step.turn and until and step.began and step.began < until
             if led_up or step.id in self.visible:

@@ -142,6 +142,9 @@ def test_a_second_person_approves_while_the_chat_goes_on(
     assert re.search(r"Approved by li at [-\d]+T\d\d:\d\d\+08:00", told)
     chat.send("Who approved it?")
     assert model.requests[-1].tool_messages == [told]
+    chat.send("Thanks.")
+    notes = ["2 before this one was answered last" in str(request) for request in model.requests]
+    assert notes == [False, False, False, True, False]
 
 
 @pytest.mark.parametrize("decision", ["approve", "reject"])
