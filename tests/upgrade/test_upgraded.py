@@ -21,7 +21,11 @@ NOT_COMPARED = {
     "next_runs",  # they follow the calendar, not the moved times
 }
 # Field, old value, new value. CHANGELOG.md tells of each.
-CHANGED = [("title", "run_sql", "Query data"), ("title", "run_saved_query", "Run a saved query")]
+CHANGED = [
+    ("title", "run_sql", "Query data"),
+    ("title", "run_saved_query", "Run a saved query"),
+    ("title", "Read more rows", "Show rows"),
+]
 DONE = says("Done.")
 LIST_TASKS = """from celery import current_app
 current_app.loader.import_default_modules()
