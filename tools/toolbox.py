@@ -25,7 +25,7 @@ MAX_FOUND = 8
 MAX_FOR_SMALL_MODEL = 4
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Toolbox:
     user: User
     revision: revision.Tokens
@@ -69,19 +69,24 @@ class Toolbox:
 
         `used` names those that the conversation has called or found, which stay on offer.
         """
-        usable = [t for t in self.granted if t.runs_another or not _out_of_place(t, profile)]
-        usable.sort(key=lambda tool: tool.order)
-        if profile.small_model:
-            return [tool for tool in usable if tool.offer is Offer.ALWAYS][:MAX_FOR_SMALL_MODEL]
-        others = {tool.name: tool for tool in usable if tool.offer is Offer.IF_ROOM}
-        crowded = len(others) > MAX_IF_ROOM
-        due = {Offer.ALWAYS: True, Offer.WITH_OTHERS: bool(others), Offer.WHEN_CROWDED: crowded}
-        fixed = [tool for tool in usable if due.get(tool.offer)]
-        if not crowded:
+        fixed, others = _fixed_and_others(self, profile)
+        if len(others) <= MAX_IF_ROOM:
             return [*fixed, *others.values()]
         fitting = self.search(question, MAX_FOUND, others.values())
         known = [others[name] for name in dict.fromkeys(used) if name in others]
         return [*fixed, *fitting, *[tool for tool in known if tool not in fitting][-MAX_IF_ROOM:]]
+
+
+@lru_cache(maxsize=256)
+def _fixed_and_others(toolbox: Toolbox, profile: ToolProfile) -> tuple[list[Tool], dict[str, Tool]]:
+    usable = [t for t in toolbox.granted if t.runs_another or not _out_of_place(t, profile)]
+    usable.sort(key=lambda tool: tool.order)
+    if profile.small_model:
+        return [tool for tool in usable if tool.offer is Offer.ALWAYS][:MAX_FOR_SMALL_MODEL], {}
+    others = {tool.name: tool for tool in usable if tool.offer is Offer.IF_ROOM}
+    crowded = len(others) > MAX_IF_ROOM
+    due = {Offer.ALWAYS: True, Offer.WITH_OTHERS: bool(others), Offer.WHEN_CROWDED: crowded}
+    return [tool for tool in usable if due.get(tool.offer)], others
 
 
 def _out_of_place(tool: Tool, profile: ToolProfile) -> ToolError | None:

@@ -44,6 +44,8 @@ class Masker:
         return self
 
     def __exit__(self, *_error: object) -> None:
+        if not self.values:
+            return
         rows = [
             Placeholder(
                 user_id=self.user_id,
