@@ -23,13 +23,30 @@ _database_threads = ThreadPoolExecutor(settings.DATABASE_THREADS, "database")
 # each user's limits that bound them; a thread is made only when none is idle.
 tool_threads = ThreadPoolExecutor(4096, "tool")
 
-# A burst of short work goes in a few at a time, as many threads would only fight for the
-# interpreter. What takes longer is surely waiting, and gives up its place.
-PLACES, PLACE_SECONDS = 2, 0.1
-_places: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = WeakKeyDictionary()
-
+PLACE_SECONDS = 0.1
 TIDY_SECONDS = 300
 _this_thread = threading.local()
+
+
+class Places:
+    """A burst of short work goes in a few at a time, as many threads would only fight for the
+    interpreter. What takes longer is surely waiting, and gives up its place."""
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+        self._free = WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore]()
+
+    async def take(self) -> ExitStack:
+        loop = asyncio.get_running_loop()
+        free = self._free.setdefault(loop, asyncio.Semaphore(self.count))
+        await free.acquire()
+        place = ExitStack()
+        place.callback(free.release)
+        place.callback(loop.call_later(PLACE_SECONDS, place.close).cancel)
+        return place
+
+
+tool_places = Places(8)
 
 
 def use_one_database_thread() -> None:
@@ -68,12 +85,7 @@ async def in_tool_thread(work: Callable[[], T]) -> T:
         finally:
             connection.close()
 
-    loop = asyncio.get_running_loop()
-    places = _places.setdefault(loop, asyncio.Semaphore(PLACES))
-    await places.acquire()
-    with ExitStack() as place:
-        place.callback(places.release)
-        place.callback(loop.call_later(PLACE_SECONDS, place.close).cancel)
+    with await tool_places.take():
         return await _run_whole(tool_threads, run)
 
 

@@ -11,7 +11,6 @@ import structlog
 from channels.consumer import get_handler_name
 from channels.exceptions import StopConsumer
 from channels.generic.websocket import AsyncWebsocketConsumer
-from django.conf import settings
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from pydantic import TypeAdapter
@@ -28,7 +27,7 @@ from conversations.turns.events import AccessChanged, SessionEvent
 from tools.common.errors import Refusal
 from tools.common.outages import OUTAGE, unavailable
 from tools.common.statements import compiled
-from tools.common.threads import in_database
+from tools.common.threads import Places, in_database
 from tools.common.users import User, acting_as
 from tools.common.values import map_strings, storable, to_json
 from tools.revision import Tokens
@@ -45,8 +44,8 @@ HEAD_START_SECONDS = 0.002  # in which the loop sends the question on, before it
 
 
 REQUEST: TypeAdapter[Ask | Stop] = TypeAdapter(ClientFrame)
-# A burst of questions waits here, and not among the steps of the turns that have begun.
-_entrance = asyncio.Semaphore(settings.DATABASE_THREADS)
+# Narrow, so that in a burst the turns that have begun reach their text before more come in.
+_entrance = Places(2)
 
 
 class Reply(TypedDict):
@@ -106,10 +105,9 @@ class SessionConsumer(AsyncWebsocketConsumer):
         try:
             with acting_as(self.user):
                 request = _parse(text_data or "")
-                entrance = _entrance if isinstance(request, Ask) else nullcontext()
                 try:
                     async with self.acting:
-                        async with entrance:
+                        with await _entrance.take() if isinstance(request, Ask) else nullcontext():
                             await in_database(self.act, request)
                         await asyncio.sleep(HEAD_START_SECONDS)
                 except OUTAGE:
