@@ -5,7 +5,10 @@ import json
 import time
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from itertools import cycle
+from typing import NamedTuple
 
+import httpx2
 import psutil
 from websockets.asyncio.client import ClientConnection, connect
 
@@ -15,10 +18,21 @@ from benchmarks.rig import Rig, cpu_seconds
 SETTLE_SECONDS = 0.1  # what a turn leaves for later, such as its relay to Redis, counts too
 SIGN_IN = """
 from django.test import Client
-client = Client()
-client.force_login(User.objects.get(), "django.contrib.auth.backends.ModelBackend")
-print(client.cookies.output(attrs=[], header="").strip())
+for number in range(%d):
+    user, client = User.objects.create_user(f"person{number}"), Client()
+    user.groups.add(Group.objects.get_or_create(name="ops")[0])
+    client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+    print(Token.issue(user), client.cookies.output(attrs=[], header="").strip())
 """
+
+
+class Person(NamedTuple):
+    token: str
+    cookie: str
+
+    @property
+    def by_token(self) -> dict[str, str]:
+        return {"Authorization": f"Token {self.token}"}
 
 
 @dataclass
@@ -78,17 +92,17 @@ class Rival(Contender):
 
 
 class Installation:
-    """A web process, a worker and beat."""
+    """A web process, a worker and beat. Its people take the sessions in turn."""
 
-    def __init__(self, rig: Rig) -> None:
-        self.site = site = rig.site(OPSAGENT_APPS="benchmarks")
+    def __init__(self, rig: Rig, people: int = 200) -> None:
+        self.site = site = rig.site(people, OPSAGENT_APPS="benchmarks")
         site.manage("migrate")
         site.worker(concurrency=8)
         site.start("beat")
         self.web = site.serve()
-        self.api = site.add_user("bench", "--group", "ops")
+        signed_in = site.manage("shell", "--verbosity", "0", "--command", SIGN_IN % people).stdout
+        self.people = [Person(*line.split()) for line in signed_in.splitlines()]
         site.manage("set_tool", "sales", "--group", "ops")
-        self.cookie = site.manage("shell", "--verbosity", "0", "--command", SIGN_IN).stdout.strip()
 
     def processes(self) -> list[psutil.Process]:
         parents = [psutil.Process(process.pid) for process in self.site.processes]
@@ -102,17 +116,23 @@ class Api(Contender):
 
     def __init__(self, installation: Installation) -> None:
         self.installation = installation
-        self.headers = installation.api.headers
+        self.people = cycle(installation.people)
+        self.http = httpx2.Client(base_url=installation.site.url, timeout=60)
         self.sockets: list[ClientConnection] = []
 
     def pids(self) -> list[int]:
         return [process.pid for process in self.installation.processes()]
 
+    def headers(self, person: Person) -> dict[str, str]:
+        return person.by_token
+
     async def open_socket(self) -> ClientConnection:
-        api = self.installation.api
-        address = f"ws://127.0.0.1:{api.port}/ws/{self.path}/{api.new_session()}/"
+        person = next(self.people)
+        made = self.http.post("/api/sessions/", headers=person.by_token, json={})
+        session = made.raise_for_status().json()["id"]
+        address = f"ws://127.0.0.1:{self.installation.site.port}/ws/{self.path}/{session}/"
         socket = await connect(
-            address, additional_headers=self.headers, proxy=None, ping_interval=None
+            address, additional_headers=self.headers(person), proxy=None, ping_interval=None
         )
         await socket.recv()  # the snapshot
         return socket
@@ -151,9 +171,8 @@ class Page(Api):
 
     path = "page"
 
-    def __init__(self, installation: Installation) -> None:
-        super().__init__(installation)
-        self.headers = {"Cookie": installation.cookie, "Origin": installation.site.url}
+    def headers(self, person: Person) -> dict[str, str]:
+        return {"Cookie": person.cookie, "Origin": self.installation.site.url}
 
     async def follow(self, socket: ClientConnection) -> float:
         first, closed, shown = 0.0, "", ""

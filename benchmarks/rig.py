@@ -38,8 +38,8 @@ class Rig(ExitStack):
         self.callback(process.kill)
         return process
 
-    def site(self, **environment: str) -> Site:
-        """Production mode as it ships, but with follow-ups off and the limits set out of reach."""
+    def site(self, people: int = 1, /, **environment: str) -> Site:
+        """Production mode as it ships, but with follow-ups off."""
         folder = self.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
         defaults = {
             "DATABASE_URL": self.postgres.new_database(),
@@ -49,7 +49,8 @@ class Rig(ExitStack):
             "OPSAGENT_MODEL": "m",
             "OPSAGENT_APPS": "tests.company",
             "OPSAGENT_FOLLOW_UPS": "0",
-            "OPSAGENT_TURNS_PER_MINUTE": "100000",
-            "OPSAGENT_TOOL_CALLS_PER_MINUTE": "100000",
         }
+        if people == 1:  # who asks far faster than a person may
+            defaults["OPSAGENT_TURNS_PER_MINUTE"] = "100000"
+            defaults["OPSAGENT_TOOL_CALLS_PER_MINUTE"] = "100000"
         return self.enter_context(Site(folder, **defaults | environment))

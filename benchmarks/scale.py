@@ -64,7 +64,8 @@ async def crowd(rig: Rig) -> None:
 
 
 async def history(rig: Rig) -> None:
-    small, large = Api(Installation(rig)), Api(Installation(rig))
+    # One person each, so that all that is stored is the asker's own.
+    small, large = (Api(Installation(rig, people=1)) for _ in range(2))
     for ours, messages in ((small, 1_000), (large, 1_000_000)):
         await ours.ask(1, 1, "0 calls")
         fill(ours.installation.site.environment["DATABASE_URL"], messages // ROWS_PER_TURN + 1)
