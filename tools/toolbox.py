@@ -77,7 +77,7 @@ class Toolbox:
         return [*fixed, *fitting, *[tool for tool in known if tool not in fitting][-MAX_IF_ROOM:]]
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def _fixed_and_others(toolbox: Toolbox, profile: ToolProfile) -> tuple[list[Tool], dict[str, Tool]]:
     usable = [t for t in toolbox.granted if t.runs_another or not _out_of_place(t, profile)]
     usable.sort(key=lambda tool: tool.order)
@@ -120,7 +120,7 @@ def known_tools(user: User | None = None) -> dict[str, Tool]:
     return registry.declared | provided
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def _build(user_id: int | None, tokens: revision.Tokens, reach: Reach, zone: str) -> Toolbox:
     user = get_user_model().objects.filter(pk=user_id or 0, is_active=True).first()
     if user is None:
