@@ -38,9 +38,13 @@ _NOT_NUMBERS = (
     # Rows of a sheet or a receipt, which the model is asked to pass on
     rf"\b(?:rows|lines) \(?(?=[\d,]{{1,9}}(?:, |[–-]| to | and )\d){_PLACES}{_END}{_NO_PLURAL}",
     rf"\brow \d{{1,3}},\d{{3}}{_END}|第 ?{_PLACES}…? ?行",
+    rf"(?<![一-鿿\d])(?<!\d )行号?[ :：]{{0,2}}{_PLACES}{_END}",
     # Dates and times. The end of a period may lack its year, whatever word follows it
     rf"\b(?:19|20)\d\d[-/]{_MONTH_DAY}(?! and){_UNTIL}",
     rf"(?<![\d.$¥-])(?:(?:19|20)\d\d[-/])?{_MONTH_DAY}{_UNTIL}{_NO_PLURAL}",
+    rf"(?<!on )\b(?:19|20)\d\d[-/]{_MONTH_DAY}(?:[–~～]| to ){_DAY}(?![-/]\d){_END}{_NO_PLURAL}",
+    rf"\b(?:on|since|until|(?<=as )of) {_MONTH_DAY}(?![-/]\d| of\b| ?(?:to|[–~]) ?\d)"
+    rf"{_END}{_NO_PLURAL}",
     r"\b(?:19|20)\d\d(?:[-/](?:1[0-2]|0?[1-9])(?:[-/]\d\d?)?|\.\d\d?\.\d\d?)(?!\d)T?",
     r"\b(?:19|20)\d\d[-–/](?:20)?\d\d\b|\b\d\d?[-/]\d\d?[-/](?:20)?\d\d\b",
     rf"(?<![\d.$¥-])1[0-2]-(?:[12]\d|3[01]){_END}(?! ?(?!to |and )[a-z])",

@@ -46,6 +46,9 @@ def statistics_in(text):
         ("In rows 1 and 2, 300 failed. Of these rows 12 wait. Rows 4, 6, 20 orders", [300, 12, 20]),
         ("On 2026-12-01 and 10-20 orders a day since; 12-15 in each", [10, 20, 12, 15]),
         ("第1名，1568行", [1568]),
+        ("已执行 1566，银行 300", [1566, 300]),
+        ("Refunds rose on 2026-12-01 to 31; up 2026-12-02 to 25 orders", [31, 25]),
+        ("It is based on 10-20 orders, or on 12-15 of them", [10, 20, 12, 15]),
         ("3.5分钟，评分4.8分，上升3点", [3.5, 4.8]),
     ],
 )
@@ -60,6 +63,8 @@ def test_quantities_are_read(text, values):
         "2026-12-01 to 12-31 in all regions, 12-21 to 12-27 was calm, 2026/11/20–12/15 by day",
         "2026-10-12 through 10-18 against 2026-11-10 to 11-16 inclusive",
         "2026-12-01 to 12-31 includes tests; 12-1 至 12-31 的订单",
+        "On 12-31 in Shanghai, as of 12-30 at noon, for 2026-12-01 to 31 and 2026-11-01–15",
+        "行 1566、1567 在范围之外，行号：1568",
         "Dec 21–27, 2026; 3rd of March; 1 January 2027; Q4; H1; the 29th; week 52",
         "2026年12月21日至27日，1-3月，十二月三十一日，周一，第四季度，双11，618大促",
         "9:00, 10:14 p.m., 9am, 上午9点41分，晚上八点，UTC+8",
