@@ -3,6 +3,7 @@
 import io
 import zipfile
 from datetime import timedelta
+from itertools import islice, product
 
 import pytest
 from django.utils import timezone
@@ -14,6 +15,7 @@ from tests.support.model import calls, says
 from tools.common.errors import Problem, Refusal
 from tools.connectors.files import privacy, tasks
 from tools.connectors.files.models import Part, Sheet, Upload
+from tools.connectors.files.reading import BATCH_ROWS
 from tools.connectors.files.reading.shapes import MAX_BYTES
 from tools.masking import vault
 from tools.models import Execution
@@ -129,6 +131,21 @@ def test_what_a_note_says_of_rows_may_be_passed_on(chat, login, model):
     figures = chat.send()["figures"]
 
     assert [(each["text"], each["supported"]) for each in figures] == [("17", True), ("19", False)]
+
+
+def test_the_last_name_of_a_long_sheet_is_masked_like_the_first(chat, login, model, monkeypatch):
+    monkeypatch.setattr(privacy, "HELD_VALUES", 1_000)
+    endings = islice(product("bdfgklmnprstvz", "aeiou", repeat=3), 2 * BATCH_ROWS + 1)
+    names = [f"Ottilie Q{''.join(ending)}" for ending in endings]
+    rows = [f"{name},{n},ok" for n, name in enumerate(names)]
+    rows[0] = f"{names[0]},0,referred by {names[-1]}"
+    attach(login(chat.user), chat.session, "\n".join(["customer name,amount,status", *rows]))
+    model.script(says("No."))
+
+    chat.send(f"Is {names[BATCH_ROWS + 1]} in it?")
+
+    assert "referred by [NAME_" in sent(model)
+    assert "Ottilie" not in sent(model)
 
 
 def test_what_is_made_from_a_file_is_shared_masked_and_closes_with_it(make_user, login, model):

@@ -13,7 +13,7 @@ from tools.connectors.sql.samples import Sample
 from tools.masking import known, vault, words
 
 LEARNT_KINDS = (Private.NAME, Private.ADDRESS, Private.ID, Private.CARD)
-LEARNT_VALUES = 100_000  # of each sheet
+HELD_VALUES = 100_000  # before they are written
 TWO_WORDS = re.compile(r"(?<![^\W_])(?=(([^\W\d_]{2,})[ _.-]([^\W\d_]{2,})))")
 RUN_TOGETHER = re.compile(r"(?=(([A-Z][a-z]+)([A-Z][a-z]+)))")
 CAPITALISED = re.compile(r"(?<![A-Za-z])[A-Z][a-z\u00df-\u024f]{3,}")
@@ -49,21 +49,21 @@ def _has_words(text: str) -> bool:
 class Learner:
     """So that a name from the sheet is masked in its notes, its title and a later question too."""
 
-    def __init__(self, kinds: Sequence[str]) -> None:
+    def __init__(self, kinds: Sequence[str], user_id: int) -> None:
+        self.holder = f"{known.USER}{user_id}"
         self.kinds = [(at, kind) for at, kind in enumerate(kinds) if kind in LEARNT_KINDS]
         self.values: set[known.Value] = set()
 
     def see(self, rows: Iterable[Sequence[object]]) -> None:
-        if len(self.values) < LEARNT_VALUES:
-            self.values.update(
-                known.Value(kind, str(row[at]))
-                for row in rows
-                for at, kind in self.kinds
-                if row[at]
-            )
+        self.values.update(
+            known.Value(kind, str(row[at])) for row in rows for at, kind in self.kinds if row[at]
+        )
+        if len(self.values) >= HELD_VALUES:
+            self.learn()
 
-    def learn(self, user_id: int) -> None:
-        known.learn(f"{known.USER}{user_id}", "", self.values)
+    def learn(self) -> None:
+        known.learn(self.holder, "", self.values)
+        self.values.clear()
 
 
 def masked(label: str, masker: vault.Masker) -> str:

@@ -143,7 +143,7 @@ def _reader(file: File, choices: Choices, only: int | None) -> Iterator[Iterator
 def _store(file: File, table: Table, batches: Iterator[Any], choices: Choices) -> Stored:
     user, kinds = file.user, privacy.kinds_of(file.name, table, choices)
     execution = record(user, file.thread, file.upload_id, READ, position=table.position)
-    context, learner = Context(execution, user), privacy.Learner(kinds)
+    context, learner = Context(execution, user), privacy.Learner(kinds, user.pk)
     # A phone is no amount, and must equal the text that a database holds.
     as_text = [
         at for at, f in enumerate(table.fields) if kinds[at] and int in map(type, f.sample[:1])
@@ -159,7 +159,6 @@ def _store(file: File, table: Table, batches: Iterator[Any], choices: Choices) -
                 for at in as_text:
                     row[at] = None if row[at] is None else text_of(row[at])
                 yield row
-        learner.learn(user.pk)
 
     # Without their labels, which can be masked only when the sheet's own names are known.
     columns = [Column(f.letter, private=kind) for f, kind in zip(table.fields, kinds, strict=True)]
@@ -168,6 +167,7 @@ def _store(file: File, table: Table, batches: Iterator[Any], choices: Choices) -
     if choices.get("total_rows") == "read":
         about = {HAS_NO_TOTALS: True}
     result = store_result(context, columns, rows(), inputs=inputs, query=about)
+    learner.learn()
     has_own_name = not DEFAULT_SHEET.fullmatch(table.name)
     title = storable(f"{file.name} · {table.name}" if has_own_name else file.name)
     with vault.Masker(user, rights.origin_of(user)) as masker:
