@@ -3,7 +3,7 @@ import gc
 import signal
 import sys
 from contextlib import ExitStack
-from threading import Timer
+from threading import Thread, Timer
 from typing import Any
 
 from django.conf import settings
@@ -11,13 +11,12 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import connection
 
 from conversations import llm
-from opsagent import migrated
+from opsagent import garbage, migrated
 from opsagent.pooling import use_pool
 from opsagent.processes import own_command, supervised
 from tools.common import jobs
 from tools.results import files
 
-GARBAGE_OBJECTS = 10_000  # between collections; at 700, each turn would start several
 MAX_FRAME_BYTES = 4 * 2**20  # both ways; the consumer refuses far shorter ones politely
 QUIET_SECONDS = 1  # for the first page, before what only a question needs is loaded
 
@@ -62,8 +61,8 @@ class Command(BaseCommand):
             websocket_max_frame_size=MAX_FRAME_BYTES,
         )
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # until Twisted takes it over
-        gc.freeze()  # or each full collection would walk every imported library
-        gc.set_threshold(GARBAGE_OBJECTS)
+        garbage.put_off()
+        Thread(target=garbage.collect_forever, name="garbage", daemon=True).start()
         with children:
             server.run()
         # Connections and tasks that are still open end with the process, which is no fault.
