@@ -19,7 +19,10 @@ from conversations.formulas.tables import exact, fold
 from conversations.formulas.working import FEW_ROWS, Worked, numbers_of, work_out
 
 ADVICE = "advice"
-WRONG_WAY = "The word or sign beside it gives another direction. Write a change as new minus old."
+WRONG_WAY = (
+    "The word or sign beside it gives another direction. Write a change as new minus old, and "
+    '"A is lower than B" as A minus B.'
+)
 
 
 @dataclass
