@@ -62,7 +62,7 @@ def search_history(context: Context, search: str = "", day: date | None = None) 
     provenance.note(Lineage(kind=provenance.GROUPS, terms={"groups": []}))
     provenance.note(*behind(past.turn for past in found))
     report: dict[str, Any] = {"turns": [_describe(past) for past in found]}
-    if search and not matches:
+    if search and latest and not matches:
         report["note"] = "Nothing matches those words. These are the latest turns instead."
     elif lacking := _numbers_lacking(search, found):
         report["note"] = f"These only resemble the search: none holds {', '.join(lacking)}."

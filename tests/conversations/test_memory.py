@@ -185,6 +185,7 @@ def test_a_new_chat_can_search_the_users_own_earlier_turns(chat, model, user, ma
     assert "库存检查已完成" in found
     assert not any(text in found for text in ("Sunny", "别人", "13812345678"))
     assert "Sunny" not in call_tool(user, "search_history", day="2020-01-01").output
+    assert "instead" not in call_tool(user, "search_history", search="x", day="2020-01-01").output
     assert "resemble" not in found
     near = call_tool(user, "search_history", search="库存 1,500 1.28M").output
     assert "none holds 1.28M." in near
