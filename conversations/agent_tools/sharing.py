@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy
 
 from conversations.models import Session
 from conversations.sharing import shares
+from conversations.sharing.reading import hidden_from
 from conversations.sharing.shares import Audience
 from tools import Card, Context, Effect, Readers, ToolError
 from tools.common.users import people_called
@@ -67,6 +68,11 @@ def share(context: Context, names: Names, undo: bool = False, board: str = "") -
     now = shares.share(context.user, thing, add, remove)
     link = settings.PUBLIC_URL + thing.get_absolute_url()
     told = {"shared_with": now.names(), "link": link, "note": THEIR_RIGHTS}
+    if not board and (hidden := hidden_from(add.users, thing)):
+        told["tell_the_user"] = [
+            f"{reader.get_username()} lacks the rights to see {count} of this chat's {total} turns."
+            for reader, (count, total) in hidden.items()
+        ]
     # Only a source becomes a link in the answer.
     return Output(told, references=[{"url": link, "title": _("Shared link"), "content": ""}])
 

@@ -25,6 +25,7 @@ T = TypeVar("T")
 
 LABEL = re.compile(rf"{vault.LABEL.pattern}|%5B[A-Z]+_[a-z]+%5D")  # also in a chart's address
 AT_WORK = (TurnStatus.QUEUED, TurnStatus.RUNNING)
+COUNTED_READERS = 10
 
 
 def within(chats: Any) -> Q:
@@ -133,6 +134,12 @@ class Reading:
     @cached_property
     def _tools(self) -> Any:
         return toolbox_for(self.reader.pk).tools
+
+
+def hidden_from(readers: list[User], session: Session) -> dict[User, tuple[int, int]]:
+    """For the first few: how many of its turns, and of how many. The owner cannot tell."""
+    readings = (Reading(user, session) for user in readers[:COUNTED_READERS] if user.is_active)
+    return {r.reader: (r.withheld, len(r.history.turns)) for r in readings if r.withheld}
 
 
 def _delegated_in(session: Session) -> dict[UUID, UUID]:

@@ -109,6 +109,21 @@ def test_asking_shares_nothing_without_a_click(user, make_user, chat, model):
     assert not shares.shared_with(Session, boss) and not Notice.objects.filter(user=boss)
 
 
+def test_the_model_is_told_when_a_reader_will_see_nothing(hire, make_user, model):
+    chat = Chat(hire("ann", "crm", "ops"))
+    hire("bob", "crm", "ops"), make_user("outsider", groups=[])
+    model.script(calls("crm_it"), says("Done."))
+    chat.send()
+    model.script(calls("share", names=["bob", "outsider"]), says("Shared."))
+
+    chat.send("Show this to them")
+    chat.approve()
+
+    assert model.requests[-1].result["tell_the_user"] == [
+        "outsider lacks the rights to see 2 of this chat's 2 turns."
+    ]
+
+
 def test_what_nothing_vouches_for_is_withheld(hire, model, ops):
     ann, bob = hire("ann", "crm", "ops"), hire("bob", "crm", "ops")
     chat = Chat(ann)

@@ -15,7 +15,7 @@ from django.views.decorators.cache import never_cache
 
 from conversations.models import Session
 from conversations.sharing import shares, showing
-from conversations.sharing.reading import Reading
+from conversations.sharing.reading import Reading, hidden_from
 from conversations.sharing.shares import Audience
 from conversations.surfaces.page.parts import Json, part
 from tools.common.rest import user_of
@@ -23,7 +23,6 @@ from tools.common.users import User
 from tools.common.values import storable
 
 SUGGESTIONS = 6
-COUNTED_READERS = 10
 LISTED_AT_ONCE = 20
 
 # Each gives the other things that are shared with a user, as `title`, `url`, `owner` and `icon`.
@@ -55,10 +54,10 @@ def dialog(request: HttpRequest, user: User, session_id: UUID) -> Json:
     """It says how much each person sees, or the owner would learn that only from them."""
     session = get_object_or_404(Session, pk=session_id, user=user)
     context = dialog_for(request, session)
-    for row in context.get("users", [])[:COUNTED_READERS]:
-        if row["user"].is_active:
-            reading = Reading(row["user"], session)
-            row |= {"withheld": reading.withheld, "total": len(reading.history.turns)}
+    rows = context.get("users", [])
+    hidden = hidden_from([row["user"] for row in rows], session)
+    for row in rows:
+        row["withheld"], row["total"] = hidden.get(row["user"], (0, 0))
     return context
 
 
