@@ -97,10 +97,12 @@ def test_a_bad_row_refuses_the_whole_batch_before_any_card(user, batch, change, 
     assert told in call_tool(user, "for_each_row", **batch).error["detail"]
 
 
-def test_a_row_that_found_no_match_is_left_out(user, batch):
+def test_a_row_that_found_no_match_is_left_out(user, batch, login):
     batch["result_id"] = stored_result(user, ["order", "amount"], [["A", 5], [None, 7]])
-    details = dict(call_tool(user, "for_each_row", **batch).card["details"])
+    call = call_tool(user, "for_each_row", **batch)
+    details = dict(call.card["details"])
     assert details == {"Rows": "1", "Sum of amount": "5", "Left out: refused by the tool": "1"}
+    assert "<td>2</td>" in login(user).get(f"/parts/executions/{call.pk}/left-out/").text
 
 
 def test_private_values_reach_the_action_but_not_the_model(user, batch, receiver):
