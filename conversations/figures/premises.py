@@ -15,6 +15,11 @@ def is_premise(quantity: Quantity, shown: Shown) -> bool:
         return True
     if len(_shown_ids(quantity, shown)) > 1:  # one alone could be a count that equals an id
         return True
+    is_listed = wording.ROWS_BEFORE.search(quantity.lead) and wording.LIST_GOES_ON.match(
+        quantity.after
+    )
+    if is_listed and quantity.text in shown.noted_rows:
+        return True
     return _is_a_limit(quantity, shown) or labels.is_part_of(quantity, shown.names)
 
 

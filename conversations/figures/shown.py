@@ -1,6 +1,7 @@
 """What the model has been shown in a session: the rows of previews, and tools' replies."""
 
 import json
+import re
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
@@ -15,6 +16,7 @@ from tools.results.replies import is_listing
 from tools.results.total_rows import SUSPECTED
 
 LONGEST_LABEL = 60
+ROWS_IN_A_NOTE = re.compile(r"\brows? (\d[\d,–… ]*)")
 
 
 class Shown:
@@ -53,6 +55,13 @@ class Shown:
                 reply = reply_table(call, "")
                 tables |= dict.fromkeys([reply, *reply.parts.values()], call)
         return tables
+
+    @cached_property
+    def noted_rows(self) -> set[str]:
+        """The numbers of a sheet's rows that were left out or are in question."""
+        told = (preview for _call, preview, _result in self.previews)
+        notes = (n for each in told for k in ("notes", "open_questions") for n in each.get(k, ()))
+        return set(re.findall(r"\d+", " ".join(ROWS_IN_A_NOTE.findall("\n".join(notes)))))
 
     @cached_property
     def row_names(self) -> set[str]:

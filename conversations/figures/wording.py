@@ -83,6 +83,9 @@ _NOT_IN_PROSE = r"(?!(?!double|below|above)[a-z]++ [a-z])"
 NOT_NUMBERS = any_of(f"{AT_A_START}{_NOT_IN_PROSE}(?:{'|'.join(_NOT_NUMBERS)})")
 
 ROWS = any_of(r" ?(?:rows\b|行)")
+# A list of rows with remarks in between: "rows 1–2 (the title), 1562 (the total) and 1564".
+ROWS_BEFORE = any_of(r"(?:\b(?:rows?|lines?) \d|第 ?\d).*(?:[,，、和及与]|\band) ?\Z")
+LIST_GOES_ON = any_of(r" ?(?:[(（,，、和及与行.。]|and\b|(?:was|were) left|\Z)")
 COUNTED_AFTER = any_of(rf"[ *]*[{_COUNTERS}]")
 COUNTED_BEFORE = any_of(r"\b(?:had|ha[sv]e?|are|were|got|sold|found|total of|about) \**\Z")
 DONE_BEFORE = any_of(r"\b(?:(?!compar)\w+ed|sent|made|took|paid) \**\Z")

@@ -148,6 +148,27 @@ def test_the_last_name_of_a_long_sheet_is_masked_like_the_first(chat, login, mod
     assert "Ottilie" not in sent(model)
 
 
+@pytest.mark.parametrize(
+    ("said", "sent_back"),
+    [
+        (
+            "Sheet rows 1–2 (the title), 124 (the total, which adds up) and 126 were left out.",
+            False,
+        ),
+        ("Sheet rows 1–2 (the title) and 125 (the total) were left out.", True),
+        ("Row 1 is a title, and 124 orders match.", True),
+    ],
+)
+def test_an_answer_may_list_the_rows_that_a_note_names(said, sent_back, chat, login, model):
+    rows = [["Statement"], ["December"], ["order", "day", "amount"]]
+    rows += [[f"A{n}", "Monday", 1000.25 + n] for n in range(120)]
+    rows += [["Total", None, sum(row[2] for row in rows[3:])], [], ["Made by finance"]]
+    attach(login(chat.user), chat.session, workbook(Sheet1=rows))
+    model.script(says(said), says("Some rows were left out."))
+
+    assert (chat.send("What was read?")["answer"] != said) == sent_back
+
+
 def test_what_is_made_from_a_file_is_shared_masked_and_closes_with_it(make_user, login, model):
     chat, reader = Chat(make_user("new", groups=[])), make_user("li")
     rows = "".join(f"\n{name},{phone},1.10" for name, phone in zip(NAMES, PHONES, strict=True))
