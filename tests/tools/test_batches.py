@@ -102,7 +102,8 @@ def test_a_row_that_found_no_match_is_left_out(user, batch, login):
     call = call_tool(user, "for_each_row", **batch)
     details = dict(call.card["details"])
     assert details == {"Rows": "1", "Sum of amount": "5", "Left out: refused by the tool": "1"}
-    assert "<td>2</td>" in login(user).get(f"/parts/executions/{call.pk}/left-out/").text
+    listed = login(user).get(f"/parts/executions/{call.pk}/left-out/").text
+    assert "<td>2</td>" in listed and "This row has no order." in listed
 
 
 def test_private_values_reach_the_action_but_not_the_model(user, batch, receiver):

@@ -179,9 +179,11 @@ def _rows(context: Context, plan: Plan, result_id: UUID, template: Arguments) ->
             subject = admission.check_arguments(row_context, action)
             interceptors.before(row_context, action)
         except ToolError as error:
-            if action.effect != Effect.READ and not (empty and error.code == "invalid_arguments"):
+            lacks = empty and error.code == "invalid_arguments"
+            if action.effect != Effect.READ and not lacks:
                 raise ToolError(error.code, f"Row {number}: {error.detail}") from None
-            plan.leave_out(Row(number, row_context, frozenset()), "refused", detail=error.detail)
+            why = _("This row has no %s.") % ", ".join(empty) if lacks else error.detail
+            plan.leave_out(Row(number, row_context, frozenset()), "refused", detail=why)
         else:
             yield Row(number, row_context, subject)
 
