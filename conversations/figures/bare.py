@@ -127,10 +127,9 @@ class BareCheck:
             size = result.row_count if result else table.size
             if size == 0 or (size > 1 and not all(column.constant for column in table.columns)):
                 counts.append((size, bool(result and result.truncated), table.source()))
-        for call, preview, _result in self.shown.previews:  # such as the rows that a sheet hides
-            notes = [*preview.get("notes", ()), *preview.get("open_questions", ())]
+        for call, notes in self.shown.notes:  # such as the rows that a sheet hides
             source = FigureSource(execution_id=str(call.pk), result_id=None, row=None, column=None)
-            noted = (q for q in quantities_in(" ; ".join(notes)) if wording.ROWS.match(q.after))
+            noted = (q for q in quantities_in(notes) if wording.ROWS.match(q.after))
             counts += [(int(quantity.value), False, source) for quantity in noted]
         return counts
 

@@ -15,10 +15,7 @@ def is_premise(quantity: Quantity, shown: Shown) -> bool:
         return True
     if len(_shown_ids(quantity, shown)) > 1:  # one alone could be a count that equals an id
         return True
-    is_listed = wording.ROWS_BEFORE.search(quantity.lead) and wording.LIST_GOES_ON.match(
-        quantity.after
-    )
-    if is_listed and quantity.text in shown.noted_rows:
+    if _is_in_a_list_of_rows(quantity) and quantity.text in shown.noted_rows:
         return True
     return _is_a_limit(quantity, shown) or labels.is_part_of(quantity, shown.names)
 
@@ -43,6 +40,11 @@ def is_aside(quantity: Quantity, shown: Shown, in_formulas: set[Decimal]) -> boo
     if len(quantity.text) > 3 and quantity.text.isdecimal():  # an id: an amount would have commas
         return _is_a_cell(quantity, shown)
     return _is_prose(quantity, shown)
+
+
+def _is_in_a_list_of_rows(quantity: Quantity) -> bool:
+    goes_on = wording.LIST_GOES_ON.match(quantity.after)
+    return bool(goes_on and wording.ROWS_BEFORE.search(quantity.lead))
 
 
 def _is_a_cell(quantity: Quantity, shown: Shown) -> bool:

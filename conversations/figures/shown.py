@@ -57,11 +57,17 @@ class Shown:
         return tables
 
     @cached_property
+    def notes(self) -> list[tuple[Execution, str]]:
+        return [
+            (call, " ; ".join([*preview.get("notes", ()), *preview.get("open_questions", ())]))
+            for call, preview, _result in self.previews
+        ]
+
+    @cached_property
     def noted_rows(self) -> set[str]:
         """The numbers of a sheet's rows that were left out or are in question."""
-        told = (preview for _call, preview, _result in self.previews)
-        notes = (n for each in told for k in ("notes", "open_questions") for n in each.get(k, ()))
-        return set(re.findall(r"\d+", " ".join(ROWS_IN_A_NOTE.findall("\n".join(notes)))))
+        lists = (each for _call, text in self.notes for each in ROWS_IN_A_NOTE.findall(text))
+        return set(re.findall(r"\d+", " ".join(lists)))
 
     @cached_property
     def row_names(self) -> set[str]:
