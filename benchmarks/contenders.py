@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from itertools import cycle
 from typing import NamedTuple
 
-import httpx2
 import psutil
 from websockets.asyncio.client import ClientConnection, connect
 
 from benchmarks.fast_model import ANSWER, CITED
 from benchmarks.rig import Rig, cpu_seconds
+from tests.support.site import Client
 
 SETTLE_SECONDS = 0.1  # what a turn leaves for later, such as its relay to Redis, counts too
 SIGN_IN = """
@@ -27,12 +27,8 @@ for number in range(%d):
 
 
 class Person(NamedTuple):
-    token: str
+    api: Client
     cookie: str
-
-    @property
-    def by_token(self) -> dict[str, str]:
-        return {"Authorization": f"Token {self.token}"}
 
 
 @dataclass
@@ -101,7 +97,10 @@ class Installation:
         site.start("beat")
         self.web = site.serve()
         signed_in = site.manage("shell", "--verbosity", "0", "--command", SIGN_IN % people).stdout
-        self.people = [Person(*line.split()) for line in signed_in.splitlines()]
+        keys = map(str.split, signed_in.splitlines())
+        self.people = [Person(Client(site.port, token), cookie) for token, cookie in keys]
+        for person in self.people:  # or each would add an idle connection to what is measured
+            person.api.http.headers["Connection"] = "close"
         site.manage("set_tool", "sales", "--group", "ops")
 
     def processes(self) -> list[psutil.Process]:
@@ -117,20 +116,17 @@ class Api(Contender):
     def __init__(self, installation: Installation) -> None:
         self.installation = installation
         self.people = cycle(installation.people)
-        self.http = httpx2.Client(base_url=installation.site.url, timeout=60)
         self.sockets: list[ClientConnection] = []
 
     def pids(self) -> list[int]:
         return [process.pid for process in self.installation.processes()]
 
     def headers(self, person: Person) -> dict[str, str]:
-        return person.by_token
+        return person.api.headers
 
     async def open_socket(self) -> ClientConnection:
         person = next(self.people)
-        made = self.http.post("/api/sessions/", headers=person.by_token, json={})
-        session = made.raise_for_status().json()["id"]
-        address = f"ws://127.0.0.1:{self.installation.site.port}/ws/{self.path}/{session}/"
+        address = f"ws://127.0.0.1:{person.api.port}/ws/{self.path}/{person.api.new_session()}/"
         socket = await connect(
             address, additional_headers=self.headers(person), proxy=None, ping_interval=None
         )
