@@ -16,7 +16,7 @@ from tools.results.replies import is_listing
 from tools.results.total_rows import SUSPECTED
 
 LONGEST_LABEL = 60
-ROWS_IN_A_NOTE = re.compile(r"\brows? (\d[\d,–… ]*)")
+ROWS_IN_A_NOTE = re.compile(r"\brows? (\d[\d, ]*)")
 
 
 class Shown:
