@@ -37,7 +37,9 @@ class BareCheck:
             if quantity in rules or not premises.is_premise(quantity, self.shown):
                 figure = self._figure(quantity)
                 may_be_aside = self.cited and not figure["supported"]
-                may_be_aside = may_be_aside and (quantity.text.isalpha() or not in_claim)
+                if in_claim and not quantity.text.isalpha():
+                    is_id = premises.is_an_id(quantity, self.shown, cites=True)
+                    may_be_aside = may_be_aside and is_id
                 if not (may_be_aside and premises.is_aside(quantity, self.shown, self.in_formulas)):
                     figures.append(figure)
         return figures + [figure_at(q, "unsupported") for q in statistics[MAX_FIGURES:]]

@@ -1,7 +1,7 @@
 """Numbers that state nothing about the data, as only the session can tell."""
 
 import re
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 
 from conversations.figures import labels, wording
@@ -13,7 +13,7 @@ from conversations.formulas import columns, tables
 def is_premise(quantity: Quantity, shown: Shown) -> bool:
     if _is_of_the_calendar(quantity, shown.evidence.scope.now.date()):
         return True
-    if len(_shown_ids(quantity, shown)) > 1:  # one alone could be a count that equals an id
+    if is_an_id(quantity, shown) or _ends_a_queried_period(quantity, shown):
         return True
     if _is_in_a_list_of_rows(quantity) and quantity.text in shown.noted_rows:
         return True
@@ -27,7 +27,7 @@ def is_aside(quantity: Quantity, shown: Shown, in_formulas: set[Decimal]) -> boo
     is_top = quantity.value <= 50 and wording.TOP_BEFORE.search(quantity.before)
     if (is_article or is_label or is_top) and not quantity.is_measure:
         return True
-    if _shown_ids(quantity, shown):
+    if is_an_id(quantity, shown, cites=True):
         return True
     is_limit = quantity.bound or quantity.in_range
     forms = as_written_in_formulas(quantity) - {0, 1, 100}
@@ -53,19 +53,48 @@ def _is_a_cell(quantity: Quantity, shown: Shown) -> bool:
     return any(number in each for each in cells)
 
 
-def _shown_ids(quantity: Quantity, shown: Shown) -> set[str]:
-    """The list in which it stands, as in 客户 38、413, if one column of ids holds them all."""
+def is_an_id(quantity: Quantity, shown: Shown, *, cites: bool = False) -> bool:
+    """As in 客户 38、413, if one column of ids holds them all. One alone could be a count that
+    equals an id, so in a text that cites nothing it must follow its column's own name."""
     before = quantity.text.isdecimal() and wording.IDS_BEFORE.search(quantity.lead)
     if not before or not (after := wording.IDS_AFTER.match(quantity.trail)):
-        return set()
+        return False
     listed = set(re.findall(r"\d+", f"{before[1]}{quantity.text}{after[1]}"))
-    id_columns = (
-        table.cells(at)
-        for table in shown.tables
-        for at, column in enumerate(table.columns)
-        if columns.IDENTIFIER.search(column.name) and not columns.RANK.search(column.name)
+    words = quantity.lead[: before.start()]
+    if len(listed) > 1 and (earlier := wording.KIND_EARLIER.search(words)):
+        return any({earlier[1], *listed} <= cells for _name, cells in shown.ids)
+    names = [name for name, cells in shown.ids if listed <= cells]
+    is_named = any(_ends_with_its_kind(words, name) for name in names)
+    if cites or len(listed) > 1:
+        return is_named or bool(names and wording.KIND_BEFORE.search(words))
+    return is_named and not (
+        wording.AVERAGE.search(labels.BREAK.split(words)[-1])
+        or wording.THINGS.match(quantity.after)
+        or wording.COUNT_ENDS.search(f"{quantity.before}\0{quantity.after}")
     )
-    return listed if any(listed <= {*map(str, cells)} for cells in id_columns) else set()
+
+
+def _ends_with_its_kind(words: str, column: str) -> bool:
+    """`customer_id` holds the ids of a "customer" or a 客户."""
+    if not (named := wording.NAMED_FOR.search(column)):
+        return False
+    kind = named[1].lower()
+    spellings = next((pair for pair in wording.KINDS.items() if kind in pair), (kind,))
+    return bool(re.search(rf"(?<![a-z])(?:{'|'.join(spellings)})\Z", words.lower()))
+
+
+def _ends_a_queried_period(quantity: Quantity, shown: Shown) -> bool:
+    """The 25 of "2026-12-01 to 25". A query may stop before the next day."""
+    first = wording.FIRST_DAY_BEFORE.search(quantity.before)
+    if not (first and wording.NO_UNIT_AFTER.match(quantity.after)):
+        return False
+    try:
+        last = date.fromisoformat(f"{first[1]}{quantity.text:0>2}")
+        ends = {str(last), str(last + timedelta(days=1))}
+    except (ValueError, OverflowError):
+        return False
+    start = first[1] + first[2]
+    return start < str(last) and any(start in days and ends & days for days in shown.days)
 
 
 def _is_prose(quantity: Quantity, shown: Shown) -> bool:

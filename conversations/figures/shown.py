@@ -8,7 +8,9 @@ from typing import Any
 
 from conversations.figures import wording
 from conversations.figures.evidence import Evidence, numbers_in, reply_table, typed_in
+from conversations.formulas import columns
 from conversations.formulas.tables import Table
+from tools.common.values import to_json
 from tools.models import Execution, Status
 from tools.registry import quotes
 from tools.results.models import Result
@@ -16,6 +18,7 @@ from tools.results.replies import is_listing
 from tools.results.total_rows import SUSPECTED
 
 LONGEST_LABEL = 60
+DAY = re.compile(r"\d{4}-\d\d-\d\d")
 ROWS_IN_A_NOTE = re.compile(r"\brows? (\d[\d, ]*)")
 
 
@@ -68,6 +71,21 @@ class Shown:
         """The numbers of a sheet's rows that were left out or are in question."""
         lists = (each for _call, text in self.notes for each in ROWS_IN_A_NOTE.findall(text))
         return set(re.findall(r"\d+", " ".join(lists)))
+
+    @cached_property
+    def ids(self) -> list[tuple[str, set[str]]]:
+        """Each column of ids, with its name."""
+        return [
+            (column.name, {*map(str, table.cells(at))})
+            for table in self.tables
+            for at, column in enumerate(table.columns)
+            if columns.IDENTIFIER.search(column.name) and not columns.RANK.search(column.name)
+        ]
+
+    @cached_property
+    def days(self) -> list[set[str]]:
+        """For each query, the days that its text and its parameters name."""
+        return [{*DAY.findall(to_json(result.query))} for _call, _preview, result in self.previews]
 
     @cached_property
     def row_names(self) -> set[str]:

@@ -18,6 +18,8 @@ _CODE = rf"\d+(?:-\d+)*{_END}\w*"
 _NO_PLURAL = r"(?! [a-z]{2,}[^s\W]s\b)"  # in "rows 4, 6, 20 orders" the last is a count
 _MONTH_DAY = r"(?:1[0-2]|0[1-9])[-/](?:[0-2]\d|3[01]|[1-9])"
 _UNTIL = rf"(?:{_TO}| (?:through|until) ){_MONTH_DAY}(?![-/]\d){_END}"
+_NO_POINT = r"(?<!\bon )(?<!\bat )(?<!since )(?<!as of )"  # "rose on Dec 1 to 25" has no period
+_OR_DAY = rf" ?[-–—~～至到] ?{_DAY}| and {_DAY}{_NO_PLURAL}| to \d\d?(?:st|nd|rd|th)"
 _PLACE = r"\d++(?:,\d{3}(?!\d))?(?!\d)"
 _RUN = rf"{_PLACE}(?:(?: ?[-–~～至到] ?| to ){_PLACE})?"
 _PLACES = rf"{_RUN}(?:[,，、] ?{_RUN}){{0,40}}(?:(?:,? and | ?[和及与] ?){_RUN})?"
@@ -42,7 +44,7 @@ _NOT_NUMBERS = (
     # Dates and times. The end of a period may lack its year, whatever word follows it
     rf"\b(?:19|20)\d\d[-/]{_MONTH_DAY}(?! and){_UNTIL}",
     rf"(?<![\d.$¥-])(?:(?:19|20)\d\d[-/])?{_MONTH_DAY}{_UNTIL}{_NO_PLURAL}",
-    rf"(?<!on )\b(?:19|20)\d\d[-/]{_MONTH_DAY}(?:[–~～]| to ){_DAY}(?![-/]\d){_END}{_NO_PLURAL}",
+    rf"\b(?:19|20)\d\d[-/]{_MONTH_DAY}[–~～]{_DAY}(?![-/]\d){_END}{_NO_PLURAL}",
     rf"\b(?:on|since|until|(?<=as )of) {_MONTH_DAY}(?![-/]\d| of\b| ?(?:to|[–~]) ?\d)"
     rf"{_END}{_NO_PLURAL}",
     r"\b(?:19|20)\d\d(?:[-/](?:1[0-2]|0?[1-9])(?:[-/]\d\d?)?|\.\d\d?\.\d\d?)(?!\d)T?",
@@ -52,14 +54,15 @@ _NOT_NUMBERS = (
     rf"\b(?:0\d[-/]\d\d|1[0-2][-/]0\d|(?:1[0-2]|[1-9])/{_DAY}){_END}",
     r"(?<![\d.])\d\d?[:：]\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?(?!\d)(?: ?[ap]\.?m\b)?",
     rf"{_SMALL}(?:{_TO}\d\d?)? ?(?:[ap]\.?m\b|o'clock)|\b(?:UTC|GMT) ?[+-]\d+|\b24/7\b",
-    rf"\b(?:{_MONTH}) (?:{_DAY}(?:{_TO}{_DAY})?(?:, {_YEAR})?|{_YEAR})\b{_END}",
+    rf"{_NO_POINT}\b(?:{_MONTH}) {_DAY} to {_DAY}(?:, {_YEAR})?\b{_END}{_NO_PLURAL}",
+    rf"\b(?:{_MONTH}) (?:{_DAY}(?:{_OR_DAY})?(?:, {_YEAR})?|{_YEAR})\b{_END}",
     rf"\b{_DAY}(?:{_TO}{_DAY})? (?:of )?(?:{_MONTH})\b|\b\d+(?:st|nd|rd|th)\b|'\d\d\b",
     rf"(?<!\d)(?:\d{{4}}|{_HAN}{{4}}|2\d(?= ?年 ?\d)) ?[年财]",
     rf"(?:{_SMALL}|{_HAN}{{1,3}})(?:(?:{_TO}|、)\d\d?)? ?(?:月|[日号](?!均|[以之]?内)|季度)",
     rf"(?:{_SMALL}(?:{_TO}\d\d?)? ?[点时]|(?<=[早晚午晨上天]){_HAN}{{1,3}}点)(?: ?\d\d?分)?",
     r"(?:周|星期|礼拜)[一二三四五六]|双 ?(?:1[12]|十[一二])",
     r"\b80/20\b",
-    r"\bDouble[ -](?:1[12]|Eleven|Twelve)\b|(?<=\d to )1\b(?![.,]\d|%)",
+    r"\bDouble[ -](?:1[12]|Eleven|Twelve)\b|(?<=\d to )(?<![-/]\d\d to )1\b(?![.,]\d|%)",
     rf"(?<![\d.,$¥])(?:618|11\.11|12\.12){_END}(?! (?!sales?\b|was\b)[a-z]+s\b)(?! *\|)",
     # Identifiers: codes, versions, addresses, phone numbers, and numbers that are named as such
     r"(?<![\w.])(?!(?:USD|RMB|CNY|EUR|GBP|GMV|ROI|AOV|[DM]AU|[UP]V|x)\d)[a-z_]++"
@@ -82,6 +85,9 @@ _NOT_IN_PROSE = r"(?!(?!double|below|above)[a-z]++ [a-z])"
 # Digits here are no numbers at all.
 NOT_NUMBERS = any_of(f"{AT_A_START}{_NOT_IN_PROSE}(?:{'|'.join(_NOT_NUMBERS)})")
 
+# "2026-12-01 to 25" may be a period, or what something rose to.
+FIRST_DAY_BEFORE = any_of(rf"{_NO_POINT}\b(\d{{4}}-\d\d-)(\d\d) to \Z")
+NO_UNIT_AFTER = any_of(f"{_END}{_NO_PLURAL}")
 ROWS = any_of(r" ?(?:rows\b|行)")
 # A list of rows with remarks in between: "rows 1–2 (the title), 1562 (the total) and 1564".
 ROWS_BEFORE = any_of(r"(?:\b(?:rows?|lines?) \d|第 ?\d).*(?:[,，、和及与]|\band) ?\Z")
@@ -165,11 +171,24 @@ RECORDS = any_of(
     r"[ *]*(?:[单笔件人位名]|个?(?:订单|客户|用户|包裹))",
 )
 _AND = r"(?: ?[、，和与及] ?|, (?:and )?| and )"
-# What may be ids, on either side of one: "customers 38, 413 and 550".
-IDS_BEFORE = any_of(
-    r"(?:\b(?:order|customer|user|product|refund|parcel|coupon|ticket)s?|[客用]户|[订工]单|商品|包裹)"
-    rf"[ *]*((?:\d+{_AND})*)\Z"
-)
+KINDS = {
+    "order": "订单",
+    "customer": "客户",
+    "user": "用户",
+    "product": "商品",
+    "parcel": "包裹",
+    "coupon": "优惠券",
+    "ticket": "工单",
+    "warehouse": "仓库",
+    "store": "门店",
+}
+_KIND = rf"(?:\b(?:refund|{'|'.join(KINDS)})s?|{'|'.join(KINDS.values())})"
+KIND_BEFORE = any_of(rf"{_KIND}\Z")
+KIND_EARLIER = any_of(rf"{_KIND}[ *]*(\d+){_END}.*[,，]\Z")  # 客户 1、3 已到账，2 和 4 没有
+NAMED_FOR = any_of(r"([a-z]{3,}?|[一-鿿]{2,}?)[_ ]?(?:id|no|code|编?[号码])\Z")  # of a column
+COUNT_ENDS = any_of(r"[一-鿿][ *]*\0(?![ *]*[一-鿿])|\0 ?[种类起批]")  # 新增客户 7，…
+# What may be ids, on either side of one: "38, 413 and 550".
+IDS_BEFORE = any_of(rf"[ *]*((?:\d+{_AND})*)\Z")
 IDS_AFTER = any_of(rf"((?>(?:{_AND}\d+)*)){_END}")
 DURATION = any_of(r"[ *]*(?:(?:day|hour|minute)s?\b|天|小时|分钟)")
 TOP_BEFORE = any_of(r"(?:\b(?:top|bottom)|(?<![目之此提当以最随])[前后])[ *]*\Z")

@@ -67,6 +67,43 @@ def test_an_answer_that_cites_may_call_one_record_by_a_short_id(answer, named, w
     assert marked(turn) == wrong
 
 
+@pytest.mark.parametrize(
+    ("text", "wrong"),
+    [
+        ("This is for 2026-12-14 to 20.", []),
+        ("This is for 2026-12-14 to 25.", ["25"]),
+        ("This is for 2026-12-01 to 20.", ["20"]),
+        ("Refunds rose since 2026-12-14 to 20.", ["20"]),
+        ("Up from 2026-12-14 to 20 refunds.", ["20"]),
+    ],
+)
+def test_a_bare_day_ends_a_period_only_if_a_query_had_that_period(answer, text, wrong):
+    sql = "SELECT sum(gmv) FROM weeks WHERE week >= '2026-12-14' AND week < '2026-12-21'"
+
+    assert marked(answer(query(sql), text)) == wrong
+
+
+@pytest.mark.parametrize(
+    ("column", "text", "wrong"),
+    [
+        ("customer_id", "Customer 7 has 180 orders. 客户 6 还没到账。", []),
+        ("customer_id", "Customer 8 is waiting, and so is warehouse 7.", ["8", "7"]),
+        ("customer_id", "新增客户 7，老客户 6 人。Per customer 7 were sold.", ["7", "6", "7"]),
+        ("customer_id", "客户 6 已到账，6 和 7 没有。", []),
+        ("customer_id", "已到账，6 和 7 没有。", ["6", "7"]),
+        ("warehouse_id", "仓库 7 还没发货。", []),
+        ("供应商编号", "供应商 7 还没发货。", []),
+        ("depotId", "The late one is depot 7.", []),
+        ("id", "[Customer 6 is the largest](=r1.amount[6] == max(r1.amount)).", []),
+        ("id", "[Customer 8 is the largest](=r1.amount[6] == max(r1.amount)).", ["8"]),
+    ],
+)
+def test_a_short_id_is_known_by_its_column(answer, column, text, wrong):
+    sql = f'SELECT id + 5 AS "{column}", amount, orders FROM sales'
+
+    assert marked(answer(query(sql), text)) == wrong
+
+
 def test_a_traced_figure_points_at_its_cell(answer):
     turn = answer(query(CHANNELS), "Oddly 1,180 is wrong. App had 180 orders.")
 

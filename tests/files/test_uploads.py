@@ -156,6 +156,7 @@ def test_the_last_name_of_a_long_sheet_is_masked_like_the_first(chat, login, mod
             False,
         ),
         ("Sheet rows 1–2 (the title) and 125 (the total) were left out.", True),
+        ("The header is row 3, and rows 4–123 were read.", False),  # which no note names
         ("Row 1 is a title, and 124 orders match.", True),
     ],
 )
