@@ -17,7 +17,7 @@ from tools import Context, Effect
 from tools.common.ranking import best_matches, terms
 from tools.common.values import shorten, to_json
 from tools.masking import vault
-from tools.models import Execution
+from tools.models import Execution, Status
 from tools.reach import WHOLE
 from tools.registry import built_in
 from tools.results import provenance
@@ -29,6 +29,8 @@ LATEST_TURNS, TURNS_FOR_A_TERM = 500, 100
 MAX_TERMS = 30
 OPENING_LENGTH = 500
 FOUND_TURNS = 6
+# Talk of an action, and cards that were withdrawn, often rank above the turn that did it.
+RANKED_TURNS, FURTHER_ACTIONS = 40, 4
 SHOWN_CALLS = 2
 NUMBER = re.compile(r"\d[\d,.]{1,30}\d[kKmM万亿]?")
 
@@ -56,8 +58,9 @@ def search_history(context: Context, search: str = "", day: date | None = None) 
     latest = list(turns[:LATEST_TURNS])
     # An answer stores a name's placeholder, and a question the name as it was typed.
     words = f"{search} {vault.reveal(search, owner_id=context.user.pk)}"
-    matches = best_matches(words, _candidates(context, turns, latest, words), FOUND_TURNS + 1)
-    found = history.load((matches or latest)[:FOUND_TURNS], context.user.timezone, chat_profile())
+    matches = best_matches(words, _candidates(context, turns, latest, words), RANKED_TURNS)
+    chosen = (matches or latest)[:FOUND_TURNS] + _that_acted(matches[FOUND_TURNS:])
+    found = history.load(chosen, context.user.timezone, chat_profile())
     # The first note is so that a search which found nothing does not count as unrecorded.
     provenance.note(Lineage(kind=provenance.GROUPS, terms={"groups": []}))
     provenance.note(*behind(past.turn for past in found))
@@ -66,9 +69,16 @@ def search_history(context: Context, search: str = "", day: date | None = None) 
         report["note"] = "Nothing matches those words. These are the latest turns instead."
     elif lacking := _numbers_lacking(search, found):
         report["note"] = f"These only resemble the search: none holds {', '.join(lacking)}."
-    if len(matches or latest) > FOUND_TURNS:
+    if len(matches or latest) > len(chosen):
         report["more"] = "There are more turns than these. Other words or a day may find them."
     return report
+
+
+def _that_acted(turns: list[Turn]) -> list[Turn]:
+    writes = Execution.objects.filter(scope__in=[turn.pk for turn in turns], batch=None)
+    done = writes.filter(status__in=[Status.SUCCEEDED, Status.UNKNOWN]).exclude(effect=Effect.READ)
+    acted = set(done.values_list("scope", flat=True))
+    return [turn for turn in turns if turn.pk in acted][:FURTHER_ACTIONS]
 
 
 def _candidates(
@@ -77,7 +87,7 @@ def _candidates(
     """Each with the text to rank it by, the latest first."""
     if not (wanted := sorted(terms(words), key=len, reverse=True)[:MAX_TERMS]):
         return []
-    # "No, make it 30" says nothing of coupons, but its approval card does.
+    # "No, make it 30" says nothing of coupons, but its card or the question before it does.
     actions = Execution.objects.filter(user=context.user, batch=None).exclude(effect=Effect.READ)
     found = set(latest)
     for term in wanted if len(latest) == LATEST_TURNS else ():
@@ -91,8 +101,10 @@ def _candidates(
 
     said = {turn.pk: f"{gist(turn.question)} {gist(turn.answer)}" for turn in found}
     of_them = actions.filter(scope__in=said).values_list("scope", "governed_by", "card__summary")
+    asked = {(turn.session_id, turn.number): turn.question for turn in found}
+    before = {turn.pk: asked.get((turn.session_id, turn.number - 1), "") for turn in found}
     for scope, name, summary in of_them:
-        said[scope] += f" {name} {summary}"
+        said[scope] += f" {name} {summary} {gist(before.pop(scope, ''))}"
     return [(t, said[t.pk]) for t in sorted(found, key=lambda t: t.created_at, reverse=True)]
 
 
@@ -106,12 +118,13 @@ def _numbers_lacking(search: str, found: list[history.PastTurn]) -> list[str]:
 
 def _describe(past: history.PastTurn) -> dict[str, Any]:
     unlisted = len(past.executions) - SHOWN_CALLS
+    writes_last = sorted(past.executions, key=lambda call: call.effect != Effect.READ)
     # The question comes from the stored message, where private values are placeholders.
     return {
         "question": shorten(past.messages[0].content, 400),
         "status": past.turn.status,
         "answer": shorten(past.turn.answer, 500),
-        **({"earlier_calls_not_listed": unlisted} if unlisted > 0 else {}),
+        **({"other_calls_not_listed": unlisted} if unlisted > 0 else {}),
         "calls": [
             {
                 "tool": execution.tool,
@@ -119,6 +132,7 @@ def _describe(past: history.PastTurn) -> dict[str, Any]:
                 "outcome": shorten(history.stub(execution), 300),
                 **({"decided_by": execution.decided_by} if execution.decided_by else {}),
             }
-            for execution in past.executions[-SHOWN_CALLS:]
+            for execution in past.executions
+            if execution in writes_last[-SHOWN_CALLS:]
         ],
     }

@@ -216,7 +216,7 @@ def test_a_search_says_what_it_does_not_list(chat, model, user, monkeypatch):
 
     monkeypatch.setattr("conversations.agent_tools.recall.FOUND_TURNS", 1)
     found = call_tool(user, "search_history").output
-    assert '"earlier_calls_not_listed":1' in found and "more turns" not in found
+    assert '"other_calls_not_listed":1' in found and "more turns" not in found
     chat.send("Weather?")
     assert "more turns" in call_tool(user, "search_history").output
 
@@ -231,3 +231,18 @@ def test_an_action_is_found_by_the_words_on_its_card(chat, model, user, receiver
 
     assert '"decided_by":"mei"' in found
     assert "Sunny" not in found
+
+
+def test_an_action_that_was_done_is_not_crowded_out_by_talk_of_it(chat, model, user, receiver):
+    model.script(says("发多少？"), calls("refund", url=receiver.url, order="A"))
+    model.script(together(*(calls("calculate", formula=f"{n} + 1") for n in range(2))))
+    model.script(says("都已发出。"), *[says("券")] * 7)
+    chat.send("给这些人发优惠券")
+    chat.send("按老规矩")
+    chat.approve()
+    for _turn in range(7):
+        chat.send("券呢？")
+
+    found = call_tool(user, "search_history", search="券").output
+
+    assert "都已发出" in found and '"decided_by":"mei"' in found
