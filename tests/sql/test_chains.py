@@ -81,7 +81,7 @@ def test_a_chain_only_reads_and_is_bounded(tickets, user, monkeypatch):
     with pytest.raises(ToolError, match="more than 1 steps"):
         call = {"tool": "run_sql", "arguments": {"sql": "SELECT * FROM r2"}}
         chains.standalone(user, call, desk.thread)
-    with pytest.raises(ToolError, match="No result is named r2"):
+    with pytest.raises(ToolError, match="No result of this chat is named r2"):
         chains.standalone(user, call, uuid4())
 
 

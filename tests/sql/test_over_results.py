@@ -137,7 +137,7 @@ def test_a_user_without_a_database_reckons_exactly(user, monkeypatch):
     assert list(map(Decimal, found)) == list(map(Decimal, expected.values()))
     assert nothing is None
     assert "no database" in desk.error("SELECT * FROM orders")["detail"]
-    assert "Wait for the reply" in desk.error("SELECT * FROM r9")["detail"]
+    assert "is named r9. It has: r1" in desk.error("SELECT * FROM r9")["detail"]
     assert Desk(user).error("SELECT * FROM r1")["code"] == "not_found"  # another chat's
 
 

@@ -117,6 +117,7 @@ def result_id_of(thread: UUID, name_or_id: str) -> str:
         return name_or_id
     if row := ShortName.objects.filter(thread=thread, name=name).first():
         return str(row.result_id)
-    raise ToolError(
-        "not_found", f"No result is named {name} yet. Wait for the reply that names it."
-    )
+    results = ShortName.objects.filter(thread=thread, name__startswith=RESULT).order_by("pk")
+    known = ", ".join([*results.values_list("name", flat=True)][-20:]) or "none"
+    hint = "A new result is named in its call's reply. For another chat's, give its result_id."
+    raise ToolError("not_found", f"No result of this chat is named {name}. It has: {known}. {hint}")
