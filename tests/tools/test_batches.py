@@ -5,6 +5,7 @@ from decimal import Decimal
 
 import pytest
 from django.core.management import call_command
+from django.utils import timezone
 
 from conversations import actions, buttons
 from conversations.agent.history import stub
@@ -13,6 +14,7 @@ from tests.support.model import calls, says
 from tools import Card, Effect, ToolError, registry, revision
 from tools.executor import decisions, plans
 from tools.models import Execution
+from tools.results.models import Result
 from tools.traits import Approval
 
 ROWS = [["A", Decimal("19.90")], ["B", Decimal("0.10")], ["A", Decimal("19.9")], ["C", 1000]]
@@ -104,6 +106,19 @@ def test_a_row_that_found_no_match_is_left_out(user, batch, login):
     assert details == {"Rows": "1", "Sum of amount": "5", "Left out: refused by the tool": "1"}
     listed = login(user).get(f"/parts/executions/{call.pk}/left-out/").text
     assert "<td>2</td>" in listed and "This row has no order." in listed
+
+
+def test_a_left_out_row_is_named_as_far_as_the_viewer_may_read_it(user, batch, login):
+    rows = [["Leeds", "13812345678", "A", 5], ["Derby", "13812345679", None, 7]]
+    batch["result_id"] = stored_result(user, ["branch", "phone", "order", "amount"], rows)
+    address = f"/parts/executions/{call_tool(user, 'for_each_row', **batch).pk}/left-out/"
+
+    listed = login(user).get(address).text
+    assert "<th>branch</th>" in listed and "Derby" in listed and "Leeds" not in listed
+    assert "[PHONE_" in listed and "13812345679" not in listed
+    Result.objects.update(expires_at=timezone.now())
+    listed = login(user).get(address).text
+    assert "This row has no order." in listed and "Derby" not in listed
 
 
 def test_private_values_reach_the_action_but_not_the_model(user, batch, receiver):

@@ -60,8 +60,8 @@ async def for_each_row(
 ) -> Output | Deferred:
     """Call a tool once for each row of a result. In arguments, a value is fixed or is
     {"column": "name"}, for that row's cell. A tool that reads gives a new result: each row beside
-    its reply. Writes go under one approval; to retry failed rows, call it again: rows that were
-    done are skipped, unless repeat is true."""
+    its reply. Writes go under one approval. Duplicates are merged, and rows lacking a needed cell
+    left out. To retry failed rows, call it again: done rows are skipped, unless repeat is true."""
     batch = context.execution
     while await in_database(_store_some_rows, batch, tool):
         pass

@@ -11,14 +11,16 @@ from conversations.sharing.showing import ShownCall
 from conversations.surfaces.page.cards import exactly
 from conversations.surfaces.page.outputs import of_result
 from conversations.surfaces.page.parts import Json, number_in, part
+from tools.common.errors import Refusal
 from tools.common.users import User
-from tools.common.values import shorten, to_json
+from tools.common.values import leaves, shorten, to_json
 from tools.executor import receipts
 from tools.executor.batches import frozen_rows, left_out_rows
 from tools.masking import vault
-from tools.models import Status
+from tools.models import Execution, Status
 from tools.presenting import present_execution
 from tools.results import cells, paging
+from tools.results.access import open_result
 from tools.results.display import is_amount, readable_rows
 from tools.results.models import Column, Result
 from tools.results.screening import clear_for
@@ -30,6 +32,7 @@ SAMPLE_ROWS = 200  # which settle how numbers are written, so that every page ag
 CELL_LENGTH = 500
 SHORT_LABEL = 21  # bytes: a long id, or seven Chinese characters
 MAX_MARKS = 120
+LABELS = 3  # columns by which a person knows a row that a batch leaves out
 
 
 @dataclass(frozen=True)
@@ -151,7 +154,28 @@ def left_out(request: HttpRequest, user: User, execution_id: UUID) -> Json:
     ]
     theirs = batch.user_id == user.pk and batch.status == Status.AWAITING_APPROVAL
     may_overrule = theirs and any("already_done" in row for row in omitted)
-    return _sheet(shown.reveal(rows)) | {"pager": pager, "may_overrule": may_overrule}
+    sheet = _sheet(shown.reveal(rows))
+    headings, labels = _labels(user, batch, [row["row"] for row in sheet["rows"]])
+    for row, own in zip(sheet["rows"], labels, strict=False):
+        row["values"] = own + row["values"]
+    sheet["names"] = headings + sheet["names"]
+    return sheet | {"pager": pager, "may_overrule": may_overrule}
+
+
+def _labels(user: User, batch: Execution, numbers: list[int]) -> tuple[list[str], list[list[str]]]:
+    """The first columns that no argument shows, and their cells, if the user may open them."""
+    if not numbers:  # it may be no batch at all
+        return [], []
+    try:
+        result = open_result(user, batch.arguments["result_id"])
+    except Refusal:
+        return [], []
+    used = set(leaves(batch.arguments["arguments"]))
+    places = [at for at, each in enumerate(result.columns) if each.name not in used][:LABELS]
+    rows = [row for number in numbers for row in paging.page(result, user, number - 1, 1)]
+    texts = readable_rows(result.columns, rows)
+    headings = [result.columns[at].name for at in places]
+    return headings, [[shorten(row[at], CELL_LENGTH) for at in places] for row in texts]
 
 
 def _sheet(rows: list[Json]) -> Json:
