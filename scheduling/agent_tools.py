@@ -14,8 +14,8 @@ from pydantic import Field, WithJsonSchema
 
 from scheduling import actions, presenting, proposals, wording
 from scheduling.boards.actions import check_not_lent
-from scheduling.handovers import offers
-from scheduling.models import Heartbeat, Run, Schedule
+from scheduling.handovers import loans, offers
+from scheduling.models import Handover, Heartbeat, Run, Schedule
 from scheduling.proposals import Alert, Id, Proposal, Time
 from tools import Card, Context, Effect, ToolError, registry
 from tools.common.users import User
@@ -274,11 +274,18 @@ def _overview(schedule: Schedule, last: Run | None) -> Arguments:
 def _handed_over(user: User) -> Arguments:
     """These have left the user's list, with a board's schedules."""
     listed = [
-        {"name": each.name, "to": each.receiver_name}
-        | ({"comes_back": f"{timezone.localtime(each.until):%Y-%m-%d %H:%M}"} if each.lent else {})
+        {"name": each.name, "to": each.receiver_name} | (_on_loan(each, user) if each.lent else {})
         for each in offers.given_away(user)[:MAX_LISTED_BY_DAY]
     ]
     return {"handed_over": listed} if listed else {}
+
+
+def _on_loan(loan: Handover, lender: User) -> Arguments:
+    runs = loans.outcomes(loan, lender.timezone)
+    return {
+        "comes_back": f"{timezone.localtime(loan.until):%Y-%m-%d %H:%M}",
+        "latest_runs": [{"of": name, "due": due, "status": status} for name, due, status in runs],
+    }
 
 
 def _by_day(schedules: list[Schedule], days: int) -> dict[int, dict[str, Counter[str]]]:

@@ -13,7 +13,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.clickjacking import xframe_options_sameorigin
 
 from scheduling import actions, presenting, reports, wording
-from scheduling.handovers import offers
+from scheduling.handovers import loans, offers
 from scheduling.models import UNFINISHED, Handover, Heartbeat, Run, Schedule
 from tools.common.errors import Problem
 from tools.masking import vault
@@ -42,12 +42,16 @@ def schedules(request: Any) -> HttpResponse:
     ]
     offered = offers.involving(request.user).filter(state=Handover.State.OFFERED)
     waiting = [(each, offers.details_for(request.user, each)) for each in offered if each.is_open]
-    loans = [
-        (each, each.until > timezone.now() and offers.end_in_words(each.until, request.user))
+    lent = [
+        (
+            each,
+            each.until > timezone.now() and offers.end_in_words(each.until, request.user),
+            loans.outcomes(each, request.user.timezone) if each.giver_id == request.user.pk else [],
+        )
         for each in offers.involving(request.user).filter(offers.ON_LOAN)
         if each.item and each.until
     ]
-    return _render(request, {"panels": panels, "page": page, "offers": waiting, "loans": loans})
+    return _render(request, {"panels": panels, "page": page, "offers": waiting, "loans": lent})
 
 
 @login_required

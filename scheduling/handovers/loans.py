@@ -7,13 +7,17 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from conversations import notices
+from scheduling import wording
 from scheduling.handovers import offers
 from scheduling.handovers.transfer import Item, Transfer, schedules_in
-from scheduling.models import UNFINISHED, Handover, Run
+from scheduling.models import UNFINISHED, Handover, Run, RunStatus
 from tools.common.errors import Problem
 from tools.common.users import User, acting_as
+from tools.delivery.parts import blanked
 
 log = structlog.get_logger()
+
+TOLD_RUNS = 3
 
 
 def end_due(**which: Any) -> None:
@@ -26,6 +30,18 @@ def end_due(**which: Any) -> None:
             _end(loan)
         except Exception:  # it must not hold up the others
             log.exception("loan not ended", handover=loan.pk)
+
+
+def outcomes(loan: Handover, zone: str) -> list[tuple[str, str, RunStatus]]:
+    """For its lender: each schedule's name, and the due time and status of its latest runs. What
+    they found, or why they failed, came of another's rights."""
+    if not (loan.lent and loan.item):
+        return []
+    return [
+        (blanked(schedule.name), wording.moment(run.due_at, zone), RunStatus(run.status))
+        for schedule in schedules_in(loan.item)
+        for run in schedule.own_runs.exclude(trigger=Run.Trigger.TRIAL)[:TOLD_RUNS]
+    ]
 
 
 def _end(loan: Handover) -> None:

@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from conversations import notices
-from conversations.sharing.shares import Audience
+from conversations.sharing.shares import Audience, share
 from scheduling import actions, presenting, wording
 from scheduling.boards.models import Board
 from scheduling.handovers.transfer import (
@@ -153,6 +153,8 @@ def carry_out(handover: Handover, transfer: Transfer) -> None:
             transfer.complete()
             _end_loans_by(transfer.receiver, item)
             if handover.until:
+                if (audience := _kept_as_reader(handover)).users:
+                    share(transfer.receiver, _locked(item), add=audience, remove=Audience())
                 handover.lent = before | {"digest": digest_of(_locked(item))}
             _end(handover, State.ACCEPTED)
             for each in {item, *schedules_in(item)}:
@@ -161,6 +163,12 @@ def carry_out(handover: Handover, transfer: Transfer) -> None:
         Handover.objects.filter(pk=handover.pk).update(digest=digest)
     detail = _("It has been changed since it was offered. Read it again, then decide.")
     raise Refusal("offer_changed", detail, 409)
+
+
+def _kept_as_reader(handover: Handover) -> Audience:
+    """The lender of a board. That of a schedule alone keeps their own."""
+    lends_board = handover.until and handover.board_id
+    return Audience([handover.giver] if lends_board and handover.giver else [])
 
 
 def _end_loans_by(lender: User, item: Item) -> None:
@@ -205,8 +213,10 @@ def details_for(viewer: User, handover: Handover) -> presenting.Details:
         details += presenting.contents(schedule, with_board=schedule == item)
         if not (schedule.enabled or schedule.paused_until or is_paused_for_its_owner(schedule)):
             details.append((_("Paused"), _("It stays so until you resume it.")))
-    if isinstance(item, Board) and (readers := Audience.of(item).in_words()):
-        details.append((_("Shared with"), readers))
+    if isinstance(item, Board):
+        audiences = Audience.of(item), _kept_as_reader(handover)
+        if readers := ", ".join(filter(None, map(Audience.in_words, audiences))):
+            details.append((_("Shared with"), readers))
     for loan in [*loans_of(item).exclude(giver=handover.receiver_id), handover]:
         details += [going_back(loan.giver_name, loan.until, viewer)] if loan.until else []
     if isinstance(item, Schedule) and item.board:

@@ -197,6 +197,29 @@ def test_what_is_lent_until_a_date_comes_back_as_it_was(user, li, shop, post, lo
     assert not Handover.objects.filter(lent__isnull=False)
 
 
+def test_a_lender_reads_the_board_and_sees_how_its_runs_ended(
+    user, li, shop, group_chat, hand, fire, login, travel
+):
+    board = morning_board(user)
+    report = create(user, board=board.name, target="运营群")
+    hand(board=board.pk, until="2027-03-08")
+    group_chat.reply = lambda received: (400, {})
+    run, mine = fire(report), Boards(login(user), user)
+
+    assert all(block["result_id"] for block in mine.open(board.pk))
+    assert mine.client.delete(f"/api/boards/{board.pk}/").status_code == 404
+    page = mine.client.get("/schedules/").text
+    assert "Daily" in page and run.get_status_display() in page
+    assert run.error["detail"] not in page and str(run.turn.session_id) not in page
+    assert f'"status":"{run.status}"' in call_tool(user, "list_schedules").output
+
+    travel("2027-03-08 00:00:01")
+    tasks.end_loans()
+    assert user.boards.get() == board and not board.readers.exists()
+    hand(board=board.pk)
+    assert login(user).get(f"/api/boards/{board.pk}/").status_code == 404
+
+
 def test_nobody_but_an_admin_deletes_what_is_lent(
     user, li, make_user, shop, hand, login, travel, monkeypatch
 ):
