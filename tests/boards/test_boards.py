@@ -139,6 +139,7 @@ def test_figures_are_worked_out_afresh_and_compared_like_with_like(boards, shop,
     assert share["value"] == "0.13" and share["against"] == "against 0.12 for 14 Dec – 20 Dec"
     assert mixed["value"] == f"{shop.sales('2026-12-21', '2026-12-28') / 121:.2f}"
     assert undated == {"value": "121", "change": "", "direction": 0, "against": ""}
+    assert boards.client.get(f"/parts/boards/{board}/").text.count("Run on Dec. 31, 2026") == 1
     assert (ahead["value"], ahead["change"]) == ("13", "No change")
     assert ahead["against"] == "6 for 28 Dec – 30 Dec, against 6 for 21 Dec – 23 Dec"
 
