@@ -101,6 +101,25 @@ def test_a_table_is_shown_whole_sorted_charted_and_exported(tab, model, shop):
     assert tab.accessibility_faults() == []
 
 
+def test_a_wide_table_takes_the_room_beside_the_text(tab, model, shop):
+    def shown(names):
+        columns = ", ".join(f"id AS {name}" for name in names)
+        return calls("run_sql", sql=f"SELECT {columns} FROM orders LIMIT 2", title="Orders")
+
+    tab.page.set_viewport_size({"width": 1200, "height": 1000})
+    written = "|" + "unbreakableheading|" * 8 + "\n|" + "-|" * 8 + "\n|" + "x|" * 8
+    model.script(together(shown("ab"), shown("abcdefgh")), says(written))
+    tab.ask()
+    tab.finished()
+    tab(".has-rows").evaluate_all("all => all.forEach(it => it.open = true)")
+    expect(tab(".sheet")).to_have_count(2)
+
+    boxes = tab(".turn, .rows, .prose table").all()
+    text, narrow, *wide = (each.bounding_box()["width"] for each in boxes)
+    assert narrow == text and min(wide) > text + 100
+    assert tab("#scroller").evaluate("it => it.scrollWidth == it.clientWidth")
+
+
 def test_a_figure_opens_its_cell_and_an_invented_one_is_marked(tab, model, shop):
     invented, mixed = (
         says("Sales were 98,765."),
