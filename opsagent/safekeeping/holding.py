@@ -52,12 +52,9 @@ def hold_all(since: Comparison, *, in_doubt: bool) -> Counter[str]:
 
 def tell_admins(since: Comparison, made_at: datetime) -> None:
     """Of what may have come back unheld. Whoever restores may be no admin, or be a script."""
-    if since.may_miss_withdrawals:
-        known_until = made_at
-    elif since.recorded_at:
-        known_until = since.recorded_at
-    else:
+    if not since.may_miss_withdrawals:
         return
+    known_until = made_at if since.changed(*CONFIGURATION) else since.recorded_at or made_at
 
     def text() -> str:
         words = _(

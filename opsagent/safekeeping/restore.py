@@ -6,7 +6,7 @@ that the database holds nothing but part of a backup, so the next restore may cl
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,7 +18,6 @@ from django.db import connection, transaction
 from django.db.migrations import RunPython, RunSQL
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
-from django.utils import timezone
 
 from opsagent.monitoring.auditors import AUDITORS
 from opsagent.safekeeping import (
@@ -50,10 +49,9 @@ class Restored(NamedTuple):
 
 
 def restore(
-    path: Path, wants_hold: Callable[[successor.Comparison, timedelta], bool] = lambda *_: False
+    path: Path, wants_hold: Callable[[successor.Comparison], bool] = lambda *_: False
 ) -> Restored:
-    """`wants_hold` says, from the comparison and the backup's age, whether to hold all in doubt."""
-    began = timezone.now()
+    """`wants_hold` says, from the comparison, whether to hold all in doubt."""
     gate.pass_unchecked()
     archive.verify(path)
     if not (its_key := archive.key_of(path, [settings.SECRET_KEY, *key_files.old_keys()])):
@@ -83,7 +81,7 @@ def restore(
     since = successor.compare(manifest.get("made_from"), made_at)
     call_command("migrate", run_syncdb=True, verbosity=0)
     ended = leftovers.end_all(made_at)
-    held = holding.hold_all(since, in_doubt=(hold := wants_hold(since, began - made_at)))
+    held = holding.hold_all(since, in_doubt=(hold := wants_hold(since)))
     if not hold:
         holding.tell_admins(since, made_at)
     if own_key != its_key:

@@ -49,8 +49,8 @@ class Comparison(NamedTuple):
 
     @property
     def may_miss_withdrawals(self) -> bool:
-        """Of any time since the backup. Groups' rights are not compared one by one."""
-        return self.now is None or self.changed(*CONFIGURATION)
+        """A record may be any age, and groups' rights are not compared one by one."""
+        return self.now is None or bool(self.recorded_at) or self.changed(*CONFIGURATION)
 
 
 NO_COMPARISON = Comparison({}, None)

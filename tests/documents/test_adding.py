@@ -144,7 +144,7 @@ def test_on_sqlite_a_backup_and_a_new_key_carry_the_index_and_waiting_files(
     site.manage("backup", str(tmp_path / "backup"))
     for file in home.glob("db.sqlite3*"):
         file.unlink()
-    site.manage("restore", str(tmp_path / "backup"))
+    site.manage("restore", "--no-hold", str(tmp_path / "backup"))
     site.manage("rotate_key")
     assert "['Kettles: yes.']" in site.manage("shell", "-c", FIND).stdout
     site.serve()

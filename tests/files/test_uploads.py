@@ -282,7 +282,8 @@ def test_a_real_server_takes_a_paste_refuses_a_large_file_and_restores_the_rest(
     site.manage("backup", str(tmp_path / "backup"))
     for file in (tmp_path / "home").glob("db.sqlite3*"):
         file.unlink()
-    site.manage("restore", str(tmp_path / "backup"))
+    assert "accounts: " in site.manage("restore", str(tmp_path / "backup")).stdout  # are held
+    site.manage("give_back", "--all")
     site.manage("rotate_key")
     site.serve(api.port)
 

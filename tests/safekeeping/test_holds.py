@@ -3,8 +3,6 @@
 import os
 import sqlite3
 from contextlib import closing
-from datetime import timedelta
-from functools import partial
 
 import pytest
 from django.contrib.auth.models import Group
@@ -169,12 +167,11 @@ def test_admins_are_told_unless_all_was_compared(office):
 
 
 def test_when_rights_may_return_a_script_holds_and_a_terminal_asks(office, monkeypatch, capsys):
-    lost, command = successor.NO_COMPARISON, restore.Command()
-    wants_hold = partial(command.wants_hold, age=timedelta(hours=8))
+    lost, wants_hold = successor.NO_COMPARISON, restore.Command().wants_hold
     same = successor.compare(successor.own_address(), timezone.now())
     assert wants_hold(None, lost) and wants_hold(True, same)  # a script
     assert not (wants_hold(None, same) or wants_hold(False, lost))
-    assert not command.wants_hold(None, lost, timedelta(minutes=1))
+    assert wants_hold(None, same._replace(recorded_at=timezone.now()))  # and what came after it?
     keyboard, terminal = os.openpty()
     with open(keyboard, "w") as keys, open(terminal) as stdin:
         monkeypatch.setattr("sys.stdin", stdin)

@@ -1,6 +1,6 @@
 import sys
 from argparse import BooleanOptionalAction
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,9 +11,6 @@ from django.utils import timezone
 from opsagent.safekeeping.backup import row_count
 from opsagent.safekeeping.restore import restore
 from opsagent.safekeeping.successor import CONFIGURATION, Comparison
-
-# A backup that is restored this soon is a move to another database, not a way back in time.
-A_MOVE = timedelta(minutes=15)
 
 UNCOMPARED = (
     "The database that the backup was made from does not answer. Before you start the processes, "
@@ -43,8 +40,7 @@ class Command(BaseCommand):
             "--hold",
             action=BooleanOptionalAction,
             help="keep back every right that may have been withdrawn after the backup; "
-            "without either, when that is in doubt, a terminal is asked, and a script holds them "
-            "unless the backup is under 15 minutes old",
+            "without either, when that is in doubt, a terminal is asked, and a script holds them",
         )
 
     def handle(self, *args: Any, file: str, hold: bool | None, **options: Any) -> None:
@@ -72,11 +68,11 @@ class Command(BaseCommand):
             counts = ", ".join(f"{kind}s: {count:,}" for kind, count in held.items())
             self.stdout.write(f"These are held, and do not work for now: {counts}.\n{WAY_ON}")
 
-    def wants_hold(self, told: bool | None, since: Comparison, age: timedelta) -> bool:
+    def wants_hold(self, told: bool | None, since: Comparison) -> bool:
         if told is not None or not since.may_miss_withdrawals:
             return bool(told)
         if not sys.stdin.isatty():
-            return age > A_MOVE
+            return True
         self.stderr.write(QUESTION, str, ending="")
         self.stderr.flush()
         return sys.stdin.readline().strip().lower() not in ("n", "no")
