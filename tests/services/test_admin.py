@@ -1,6 +1,8 @@
 import json
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 
@@ -138,4 +140,26 @@ def test_a_reply_does_not_give_away_a_key_in_the_path(add_service, user, receive
     assert "Cannot GET /[SECRET]/[SECRET]/health" in str(call_tool(user, "shop_health").error)
 
     receiver.reply = lambda got: (200, got.path)
-    assert call_tool(user, "shop_health").output == '"/sesame/[SECRET]/health"'
+    assert call_tool(user, "shop_health").output == '"/[SECRET]/[SECRET]/health"'
+
+
+def test_a_short_key_in_the_path_is_hidden_and_other_links_stay(add_service, user, receiver):
+    add_service(url=f"{receiver.url}/shop/sesame/ab12cd")
+    kept = ["sesame oil", "https://cdn.example/shop/sesame/ab12cd3", "/shop/sesame/ab12cd-x"]
+    receiver.reply = lambda got: (200, [receiver.url + got.path, "Hello, ab12cd.", *kept])
+
+    shown = json.loads(call_tool(user, "shop_health").output)
+
+    assert shown == [f"{receiver.url}/shop/[SECRET]/[SECRET]/health", "Hello, [SECRET].", *kept]
+
+
+def test_an_upgrade_takes_keys_out_of_the_log():
+    old = "https://billing.example/api/sesame/v2"
+    values = {"url": [old, "https://billing.example/mcp"], "name": [None, "a/b"]}
+    change = Change.objects.create(kind="mcp.McpServer", action="changed", values=values)
+
+    import_module("opsagent.monitoring.migrations.0002_keys_in_paths").hide_paths(apps, None)
+
+    change.refresh_from_db()
+    values["url"][0] = "https://billing.example/api/[SECRET]/v2"
+    assert change.values == values

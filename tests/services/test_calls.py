@@ -242,6 +242,34 @@ def test_credentials_reach_the_service_and_nothing_else(
         assert "k3y" not in steady(seen)
 
 
+@pytest.mark.parametrize(
+    ("credentials", "echo", "shown"),
+    [
+        ("ab1", "Bearer ab1", "Bearer [SECRET]"),
+        ("X-Api-Key: abcd", "Welcome, abcd.", "Welcome, [SECRET]."),
+        ("X-Api-Key: 12", {"HTTP_X_API_KEY": ["12"]}, {"HTTP_X_API_KEY": ["[SECRET]"]}),
+        ("X-App: open", "X-App: open", "X-App: [SECRET]"),
+        ("X-App: open", '{"x-app": "open"}, sent', '{"x-app": "[SECRET]"}, sent'),
+        ("Cookie: a=1; sid=xy", "sid=xy", "sid=[SECRET]"),
+        ("?key=12", {"key": 12, "n": 12}, {"key": "[SECRET]", "n": 12}),
+        ("?key=123456", {"pin": 123456}, {"pin": "[SECRET]"}),
+        ("?appid=ab12cd", {"you": "ab12cd"}, {"you": "[SECRET]"}),
+        ("?ak=open", "/next?ak=open&page=2", "/next?ak=[SECRET]&page=2"),
+        ("X-Api-Key: abcd", "abcdef", None),
+        ("?key=1234", ["1234", "1234.50", "key=12345"], None),
+        ("X-Version: 2024-06-01", {"day": "2024-06-01"}, None),
+        ("?currency=USD", {"currency": "USD"}, None),
+    ],
+)
+def test_a_short_key_is_hidden_and_data_is_not(
+    add_service, user, receiver, credentials, echo, shown
+):
+    add_service(SHOP, "--credentials", credentials)
+    receiver.reply = lambda _: (200, {"echo": echo})
+
+    assert json.loads(call_tool(user, "shop_health").output) == {"echo": shown or echo}
+
+
 def test_login_and_key_in_the_address_become_credentials(add_service, user, receiver):
     add_service(url=receiver.url.replace("//", "//ops:pass%40word@") + "/v1?key=0123456789")
     receiver.reply = lambda _: (200, "pass@word")

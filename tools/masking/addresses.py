@@ -13,6 +13,8 @@ ADDRESS = re.compile(r"(https?://[^/\s]+)(/[^\s?#\"']{0,2000})", re.I)
 KEY = re.compile(r"(?<=/)(?=[^/]{20})[^/]*?(?:[a-z]\d+[a-z]|\d[a-z]+\d)[^/]*", re.I)
 # Nothing tells a short key from a word. So in an address that we call, any other step may be one.
 UNUSUAL_STEP = re.compile(r"(?<=/)(?!(?:api|mcp|openai|rest|v\d\d?(?:beta)?)(?:/|$))[^/]+", re.I)
+# What may stand before a quoted path: its host; that or no host, as in "GET /…"; anything.
+HOSTED, OWN, ANYWHERE = "(?<={host})", r"(?:(?<={host})|(?<![a-z0-9/]))", ""
 
 
 def without_keys(value: Any, called: Iterable[str] = ()) -> Any:
@@ -22,11 +24,16 @@ def without_keys(value: Any, called: Iterable[str] = ()) -> Any:
     return map_strings(value, lambda text: ADDRESS.sub(lambda m: m[1] + KEY.sub(MASK, m[2]), text))
 
 
-def without_path(value: Any, address: str, *, also_bare: bool = False) -> Any:
-    """Where that address is quoted. `also_bare`: even without its host, as in "Cannot GET /…"."""
+def doubtful_steps(path: str, public: str = "") -> list[str]:
+    return [step for step in UNUSUAL_STEP.findall(path) if step.lower() not in public.lower()]
+
+
+def without_path(value: Any, address: str, *, public: str = "", where: str = HOSTED) -> Any:
+    """Where that address is quoted. A step that is part of `public` stays."""
     host, slash, steps = address.partition("://")[2].rstrip("/").partition("/")
-    if (shown := UNUSUAL_STEP.sub(MASK, path := slash + steps)) == path:
+    if not (doubtful := doubtful_steps(path := slash + steps, public)):
         return value
-    before = "" if also_bare else f"(?<={re.escape(host)})"
+    shown = "/".join(MASK if step in doubtful else step for step in path.split("/"))
+    before = where.format(host=re.escape(host))
     quoted = re.compile(rf"{before}{re.escape(path)}(?![\w-])", re.I)
-    return map_strings(value, lambda text: quoted.sub(shown, text))
+    return map_strings(value, lambda text: quoted.sub(shown, text) if "/" in text else text)

@@ -20,7 +20,9 @@ def call(
 
     connection = Connection.to(server, headers)
     result = connection.call(context, tool, arguments)
-    content = connection.credentials.hide(_content(result.model_dump(mode="json")))
+    credentials = connection.credentials
+    hide = credentials.hide_in_error if result.is_error else credentials.hide
+    content = hide(_content(result.model_dump(mode="json")))
     verdicts.check(context, server.rules, content, arguments, flagged=result.is_error)
     return content
 

@@ -22,7 +22,8 @@ from tools.common import http
 from tools.common.errors import PassingFault, ToolError
 from tools.connectors.mcp.models import McpServer
 from tools.connectors.mcp.programs import program_named
-from tools.connectors.remote.credentials import SECRET_NAME, Credentials
+from tools.connectors.remote.credentials import Credentials
+from tools.connectors.remote.echoes import SECRET_NAME
 from tools.connectors.remote.models import MAX_TOOLS
 from tools.context import Context
 from tools.shapes import Arguments
@@ -49,7 +50,8 @@ class Connection:
                 k: v for k, v in program_named(server.name).env.items() if SECRET_NAME.search(k)
             }
             return cls(server, Credentials(query=keys))
-        return cls(server, Credentials.parse(server.credentials, server.url), headers or {})
+        credentials = Credentials.parse(server.credentials, server.url, server.name)
+        return cls(server, credentials, headers or {})
 
     def call(self, context: Context, tool: str, arguments: Arguments) -> CallToolResult:
         async def work(client: Client) -> CallToolResult:

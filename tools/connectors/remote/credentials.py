@@ -2,25 +2,23 @@
 
 import re
 from base64 import b64decode, b64encode
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
-from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlencode, urlsplit
+from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
-from tools.common.values import map_strings
+from tools.connectors.remote import echoes
+from tools.connectors.remote.echoes import Key
 from tools.masking import addresses
-from tools.masking.patterns import SECRET
 
 SEPARATOR = " | "
 HEADER = re.compile(r"([\w-]+): +([ -~]+)", re.ASCII)
 TOKEN = re.compile(r"([A-Za-z]+ )?[!-9;-~]+")
-SECRET_NAME = re.compile(r"auth|key|token|secret|pass|pwd|sig|cookie|session|cred", re.IGNORECASE)
-# Hiding something as plain as `X-Version: 2024-06-01` would blot out real data.
-SHORTEST_NAMED_SECRET, SHORTEST_UNNAMED_SECRET = 6, 16
 
 
 @dataclass
@@ -28,11 +26,12 @@ class Credentials:
     headers: dict[str, str] = field(default_factory=dict, repr=False)
     query: dict[str, str] = field(default_factory=dict, repr=False)
     address: str = field(default="", repr=False)  # its path may hold a key
+    name: str = ""  # the system's, which everyone sees, so a step that it holds is no key
 
     @classmethod
-    def parse(cls, text: str, address: str = "") -> "Credentials":
+    def parse(cls, text: str, address: str = "", name: str = "") -> "Credentials":
         """From a token, `Name: value` or `?name=value`; several are joined by " | "."""
-        found = cls(address=address)
+        found = cls(address=address, name=name)
         for part in filter(None, map(str.strip, re.split(r"\s\|\s|\n", text))):
             if part.startswith("?") and "=" in part:
                 # A plus in a pasted key is a plus.
@@ -62,39 +61,35 @@ class Credentials:
         return SEPARATOR.join([*(f"{k}: {v}" for k, v in self.headers.items()), *query])
 
     def hide(self, value: Any) -> Any:
-        """A JSON value without the credentials, which services like to quote in their errors."""
-
-        def hidden(text: str) -> str:
-            for secret in self._secrets:
-                text = text.replace(secret, f"[{SECRET}]")
-            return text
-
-        return map_strings(value, hidden) if self._secrets else value
+        """A JSON value without the credentials, which services like to quote."""
+        value = addresses.without_path(value, self.address, public=self.name, where=addresses.OWN)
+        return echoes.without(self._keys, value)
 
     def hide_in_error(self, value: Any) -> Any:
-        """Also the path, which in data may as well be part of a link that someone needs."""
-        return self.hide(addresses.without_path(value, self.address, also_bare=True))
+        """Also the path under another host, which in data may be a link that someone needs."""
+        return self.hide(addresses.without_path(value, self.address, where=addresses.ANYWHERE))
 
     @cached_property
-    def _secrets(self) -> list[str]:
-        found = set(addresses.KEY.findall(urlsplit(self.address).path))
-        for name, value in (*self.headers.items(), *self.query.items()):
-            pieces = {value}
+    def _keys(self) -> list[Key]:
+        return [key for key in self._all_keys() if key.value]
+
+    def _all_keys(self) -> Iterator[Key]:
+        path = urlsplit(self.address).path
+        yield from (Key(step, "key") for step in addresses.KEY.findall(path))
+        steps = addresses.doubtful_steps(path, public=self.name)
+        yield from (Key(step) for step in steps if any(map(str.isdigit, step)))
+        yield from (Key(value, name, f"{name}=") for name, value in self.query.items())
+        for name, value in self.headers.items():
             if name == "authorization":
-                scheme, _space, token = value.rpartition(" ")
-                pieces = {token, *(_inside_basic(token) if scheme.lower() == "basic" else ())}
-            elif name == "cookie":
-                pieces |= {cookie.partition("=")[2] for cookie in value.split(";")}
-            named = SECRET_NAME.search(name)
-            shortest = SHORTEST_NAMED_SECRET if named else SHORTEST_UNNAMED_SECRET
-            for piece in (piece for piece in pieces if len(piece) >= shortest):
-                found |= {
-                    piece,
-                    quote(piece, safe=""),
-                    quote_plus(piece),
-                    piece.replace("/", r"\/"),
-                }
-        return sorted(found, key=len, reverse=True)
+                scheme, space, token = value.rpartition(" ")
+                yield Key(token, name, scheme + space)
+                if scheme.lower() == "basic":
+                    yield from (Key(password, "password") for password in _inside_basic(token))
+                continue
+            yield Key(value, name, f"{name}: ")
+            for cookie in value.split(";") if name == "cookie" else ():
+                label, equals, content = cookie.strip().partition("=")
+                yield Key(content, name, label + equals)
 
 
 def _inside_basic(token: str) -> list[str]:

@@ -45,7 +45,7 @@ def operation_tool(
 
 
 def tools_of(service: Service) -> Iterator[Tool]:
-    credentials = Credentials.parse(service.credentials, service.url)
+    credentials = Credentials.parse(service.credentials, service.url, service.name)
     routes = [(entry["method"], entry["path"], entry["name"]) for entry in service.catalogue]
     for label in service.set_aside:  # no tool, but the service has it all the same
         method, _space, path = label.rpartition(" ")
