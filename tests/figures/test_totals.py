@@ -70,13 +70,18 @@ def test_a_total_has_a_label_and_adds_up(user, sql, rows, sure, doubtful):
     }
 
 
-@pytest.mark.parametrize("label", ["Grand Total", None])
-def test_a_result_too_large_to_hold_counts_its_total_once(user, monkeypatch, label):
+@pytest.mark.parametrize("place", [60, 121])
+@pytest.mark.parametrize("label", ["Grand Total", None, "Everything"])
+def test_a_result_too_large_to_hold_counts_its_total_once(user, monkeypatch, label, place):
     monkeypatch.setattr(total_rows, "HELD_ROWS", 100)
-    desk = Desk(user)
-    desk.bring(["shop", "amount"], [*([f"s{n}", 11] for n in range(101)), [label, 1111]])
+    monkeypatch.setattr("tools.results.store.CHUNK_ROWS", 50)
+    desk, rows = Desk(user), [[f"s{n}", 11] for n in range(121)]
+    desk.bring(["shop", "amount"], [*rows[:place], [label, 1331], *rows[place:]])
 
-    assert desk.rows("SELECT sum(amount) FROM r1") == [[1111]]
+    if label == "Everything":
+        assert "may be totals" in desk.error("SELECT sum(amount) FROM r1")["detail"]
+    else:
+        assert desk.rows("SELECT sum(amount) FROM r1") == [[1331]]
 
 
 @pytest.mark.parametrize(("name", "numbers"), [("id", [2, 3, 5]), ("place", [1, 2, 3])])

@@ -7,19 +7,18 @@ guesses about that.
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
-from itertools import filterfalse, islice
-from math import isclose
+from itertools import chain, filterfalse, islice
 from typing import Any, NamedTuple
 
 from tools.results import adding_up, cells, display
 from tools.results.adding_up import PLAIN_LABEL, ROUNDING, TELLING, Candidate, Sums, says_total
 from tools.results.models import CODE, HAS_NO_TOTALS, Result
-from tools.results.store import Row, iter_rows
+from tools.results.store import Row, iter_chunks, iter_rows
+from tools.results.survey import Survey
 
 # In a result's `query`: the rows that a sheet's reader suspects, or none but the wish to look.
 SUSPECTED = "suspected_totals"
-HELD_ROWS = 20_000  # a larger result is searched only if there is a sign of totals
-END_ROWS = 50
+HELD_ROWS = 20_000  # a larger result is read again for each question
 MOST_BLANKS = 3  # a total, beside a group that has no label
 MOST_CANDIDATES = 100_000  # with more, all are doubtful
 
@@ -31,6 +30,8 @@ STAND_IN = re.compile(
     r"(?i)(?:(?:coalesce|ifnull) ?\((?:[^()']|\([^()]*\))*,|grouping ?\([^()]*\)[^']{0,20})"
     r"\s*'([^']+)'"
 )
+
+Cell = tuple[int, str]  # a column, and a value in it
 
 
 class Total(NamedTuple):
@@ -49,16 +50,14 @@ def find(result: Result, rows: Sequence[Row] | None = None) -> dict[int, Total]:
     may_have_others = search.stacks or search.is_suspected or "source" in result.query
     if search.is_vouched_for and not may_have_others:
         return {}
-    return dict(search.totals()) if rows is not None or search.has_a_sign() else {}
+    return dict(search.totals())
 
 
 class _Search:
     def __init__(self, result: Result, held: Sequence[Row] | None) -> None:
         self.result = result
-        self.rows: Callable[[], Iterable[Row]] = lambda: held or iter_rows(result)
-        # Totals stand at either end, if anywhere.
-        head = held or [*islice(self.rows(), END_ROWS)]
-        self.ends = held or [*head, *iter_rows(result, result.row_count - END_ROWS)]
+        self.chunks = lambda: [held] if held else iter_chunks(result)
+        self.survey = survey = Survey(result.columns, self.chunks())
         sql = result.query.get("sql", "")
         code = QUOTED.sub("", sql)
         self.rolls_up = bool(ROLLS_UP.search(code))
@@ -72,27 +71,28 @@ class _Search:
         self.own_words = {*filter(says_total, written), *self.stand_ins}
         numeric = [at for at, column in enumerate(result.columns) if column.numeric]
         # Numbers that a query groups by, such as years, come first and are null in its totals.
-        filled = (at for at in numeric if all(row[at] is not None for row in self.ends))
+        filled = (at for at in numeric if at not in survey.gapped)
         first = next(filled, 0) if self.stacks else 0
         numbers = [at for at in numeric if at >= first]
         self.labels = [at for at in range(len(result.columns)) if at not in numbers]
         # Ids add up by chance.
         amounts = [at for at in numbers if display.sense_of(result.columns[at]) != CODE]
-        summed = [at for at in amounts if not adding_up.counts_rows(row[at] for row in head)]
+        summed = [at for at in amounts if not adding_up.counts_rows(row[at] for row in self.rows())]
         self.naming = [at for at in range(len(result.columns)) if at not in (summed or amounts)]
         self.amounts, self.trusts_sums = summed or amounts or numbers, bool(amounts)
 
-    def has_a_sign(self) -> bool:
-        is_labelled = any(says_total(row[at]) for row in self.ends for at in self.labels)
-        return self.rolls_up or bool(self.suspects) or is_labelled or self._has_a_large_blank()
+    def rows(self) -> Iterable[Row]:
+        return chain.from_iterable(self.chunks())
 
     def _has_a_large_blank(self) -> bool:
         """A row with no label that outweighs the labelled ones, as a view's grand total does."""
-        blank = [row for row in self.ends if self._is_blank(row)]
-        if not (self.trusts_sums and 0 < len(blank) <= MOST_BLANKS):
+        if not (self.trusts_sums and self.survey.gapped.issuperset(self.labels)):
+            return False
+        blank = list(islice(filter(self._is_blank, self.rows()), MOST_BLANKS + 1))
+        if not 0 < len(blank) <= MOST_BLANKS:
             return False
         sums = Sums()
-        for row in filterfalse(self._blanks, self.ends):
+        for row in filterfalse(self._blanks, self.rows()):
             sums.add(self._amounts(row))
         pairs = (
             pair for row in blank for pair in zip(self._amounts(row), sums.totals, strict=False)
@@ -103,7 +103,8 @@ class _Search:
         for at, row in enumerate(self.rows() if self.suspects else ()):
             if at in self.suspects:
                 yield at, self._suspect(row)
-        candidates = self._candidates(self._marks)
+        may_be_marked = self.survey.words or self.stacks or self.is_suspected
+        candidates = self._candidates(self._marks) if may_be_marked else {}
         if not candidates:
             yield from self._unlabelled()
         elif len(candidates) < self.result.row_count:
@@ -122,7 +123,7 @@ class _Search:
 
     def _marks(self, row: Row) -> tuple[int, ...]:
         texts = (at for at in self.labels if isinstance(row[at], str))
-        named = [at for at in texts if says_total(row[at]) or row[at] in self.stand_ins]
+        named = [at for at in texts if row[at] in self.survey.words or row[at] in self.stand_ins]
         if named or self.rolls_up or ((self.stacks or self.is_suspected) and self._is_blank(row)):
             return (*named, *self._blanks(row))
         return ()
@@ -146,9 +147,7 @@ class _Search:
 
     def _judged(self, candidates: dict[int, Candidate]) -> Iterator[tuple[int, Total]]:
         proofs = self._prove(candidates)
-        records = [row for row in self.ends if not self._marks(row)]
-        filled = set(self.labels).difference(*map(self._blanks, records))
-        seen = {at: {str(row[at]) for row in records} for at in self.naming}
+        filled, seen = self._of_records(candidates) if proofs else (set(), set())
         for at, each in candidates.items():
             if proof := proofs.get(at):
                 lacks_cells = not (filled.isdisjoint(self._blanks(each.row)) or proof.may_be_chance)
@@ -158,10 +157,20 @@ class _Search:
             elif self._is_doubtful(at, each.label) or len(candidates) == MOST_CANDIDATES:
                 yield at, Total(each.cells, is_sure=False)
 
-    def _is_no_name(self, each: Candidate, seen: dict[int, set[str]]) -> bool:
+    def _of_records(self, candidates: dict[int, Candidate]) -> tuple[set[int], set[Cell]]:
+        """The labels that every other row has, and the candidates' cells that one of them has."""
+        sought = {(at, str(each.row[at])) for each in candidates.values() for at in self.naming}
+        filled, seen = set(self.labels), set[Cell]()
+        for place, row in enumerate(self.rows()):
+            if place not in candidates and not self._marks(row):
+                filled.difference_update(self._blanks(row))
+                seen |= sought.intersection((at, str(row[at])) for at in self.naming)
+        return filled, seen
+
+    def _is_no_name(self, each: Candidate, seen: set[Cell]) -> bool:
         """Grand Total may name a record too, which has an id, a day or a city of its own."""
         others = (at for at in self.naming if at not in each.marks and each.row[at] is not None)
-        has_own = any(str(each.row[at]) not in seen[at] for at in others)
+        has_own = any((at, str(each.row[at])) not in seen for at in others)
         return adding_up.is_only_a_totals_word(each.label) and not has_own
 
     def _is_sure(self, label: str, stands_out: bool) -> bool:
@@ -194,7 +203,7 @@ class _Search:
 
     def _sum_of_all_others(self, digits: int) -> list[tuple[int, Row]]:
         """Every result is asked this, so floats first tell whether any row comes close."""
-        if self.result.row_count < 3 or not any(map(self._has_a_half, self.amounts)):
+        if self.result.row_count < 3 or not self.survey.has_a_half(self.amounts, self.chunks):
             return []
         sums = Sums()
         for row in self.rows():
@@ -203,11 +212,3 @@ class _Search:
         numbered = enumerate(self.rows())
         found = [(at, r) for at, r in numbered if sums.digits_shared(self._amounts(r)) >= digits]
         return found if len(found) == 1 else []
-
-    def _has_a_half(self, column: int) -> bool:
-        try:
-            numbers = [float(row[column]) for row in self.rows() if row[column]]
-        except ValueError:  # a secret's
-            return False
-        half = sum(numbers) / 2
-        return any(isclose(number, half, rel_tol=2 * ROUNDING) for number in numbers)
