@@ -367,7 +367,8 @@ def restored(site, tmp_path):
 @pytest.mark.slow
 def test_the_backup_is_restored_sends_nothing_by_itself_and_carries_on(site, restored):
     restored.die_at("opsagent.safekeeping.restore._migrate_to", "restore", site.folder / "backup")
-    said = restored.manage("restore", site.folder / "backup")
+    # The configuration has changed since, so every account would be held.
+    said = restored.manage("restore", "--no-hold", site.folder / "backup")
     assert "Restoring: 100%" in said.stderr and "9 writes are unknown" in said.stdout
     if restored.environment["REDIS_URL"]:
         restored.worker(concurrency=1)
