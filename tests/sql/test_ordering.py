@@ -4,8 +4,13 @@ import pytest
 
 from tests.sql import servers
 from tests.sql.joining import Desk
-from tests.sql.shop import add_source, guarded
+from tests.sql.shop import add_source, guarded, told
+from tests.support.chat import call_tool
+from tools import revision
 from tools.common.errors import ToolError
+from tools.connectors.sql import running
+from tools.connectors.sql.models import Column, Grant, TableRule
+from tools.results.models import Result
 
 COLUMNS = ["id", "qty", "price", "code", "sku"]
 ROWS = [
@@ -127,3 +132,74 @@ def test_in_a_result(user):
     assert desk.rows("SELECT qty FROM r1 ORDER BY qty DESC")[::3] == [["101.5"], ["n/a"]]
     levels = desk.bring(["level"], [["1"], ["3"], ["2"]])
     assert desk.rows(f"SELECT max(level) FROM {levels}") == [["3"]]
+
+
+@pytest.fixture
+def outgrown(engine, empty_url, ops):
+    """A source whose later rows are unlike those that were sampled."""
+    type_ = {"postgres": "jsonb", "mysql": "json", "sqlite": "text"}[engine]
+    texts = ", ".join(f"{name} varchar(9)" for name in ("serial", "qty", "blank", "account"))
+    servers.execute(
+        empty_url,
+        f"""CREATE TABLE t (id int, {texts}, doc {type_}); INSERT INTO t VALUES
+        (1, '9998', '9', 'n/a', '1001', '{{"plan": "a"}}'),
+        (2, '9999', '10', 'n/a', '1002', '{{"plan": "b"}}')""",
+    )
+    add_source(empty_url)
+    servers.execute(
+        empty_url,
+        """INSERT INTO t VALUES (3, '10000', '1,200', '10', '100101', '{"n": "10"}'),
+        (4, '999', '7', '9', '100102', '{"n": "9"}')""",
+    )
+
+
+def test_every_row_has_a_say(engine, outgrown, user):
+    n, plan = (f"doc ->> '{'$.' * (engine != 'postgres')}{key}'" for key in ("n", "plan"))
+    right = {
+        "SELECT id FROM t ORDER BY serial": [4, 1, 2, 3],
+        "SELECT id FROM t ORDER BY blank, id": [4, 3, 1, 2],
+        "SELECT id FROM t ORDER BY account": [1, 3, 4, 2],
+        f"SELECT id FROM t WHERE id > 2 ORDER BY {n}": [4, 3],
+        f"SELECT max({plan}) FROM t": ["b"],
+    }
+    refused = {
+        "SELECT max(serial) FROM t": "'9' comes after '10'",
+        "SELECT id FROM t WHERE qty > 100": "qty is text, and not all",
+    }
+
+    assert {sql: [cell for (cell,) in told(user, sql)["rows"]] for sql in right} == right
+    for sql, words in refused.items():
+        assert words in call_tool(user, "run_sql", sql=sql).error["detail"]
+
+
+@pytest.mark.parametrize("engine", ["sqlite"])
+def test_withheld_rows_have_no_say(outgrown, user):
+    grant = Grant.objects.get()
+    TableRule.objects.create(grant=grant, table=grant.source.tables.get(), row_filter="id < 3")
+
+    assert told(user, "SELECT max(serial) FROM t")["rows"] == [["9999"]]
+
+
+@pytest.mark.parametrize("engine", ["sqlite"])
+def test_a_source_too_slow_to_ask_leaves_a_note(outgrown, user, monkeypatch):
+    monkeypatch.setattr("tools.connectors.sql.engines.sqlite.STEPS_BETWEEN_CHECKS", 1)
+    monkeypatch.setattr(running, "PROBE_SECONDS", -1)
+    sql = "SELECT serial, doc ->> 'plan', doc ->> 'at' FROM t ORDER BY serial"
+
+    said = told(user, sql)
+
+    assert "serial" in said["order"] and "inside doc" in said["times"]
+    assert "serial" in Result.objects.get(pk=said["result_id"]).notes[-1]
+    assert not {"order", "times"} & {*told(user, "SELECT doc ->> 'plan' FROM t ORDER BY 1")}
+    Column.objects.update(reviewed=True)
+    revision.bump()
+    assert "order" not in told(user, sql)
+
+
+def test_in_a_results_json(user):
+    desk = Desk(user)
+    desk.bring(["id", "doc"], [[1, {"n": "10", "at": "2026-03-09T16:30:00Z"}], [2, {"n": "9"}]])
+
+    assert desk.rows("SELECT id FROM r1 ORDER BY doc ->> 'n'") == [[2], [1]]
+    desk.rows("SELECT substr(doc ->> 'at', 1, 10) FROM r1")
+    assert "Times inside doc are as stored" in Result.objects.latest("created_at").notes[0]

@@ -144,6 +144,32 @@ def test_times_inside_json_are_converted_or_said_not_to_be(empty_url, engine, us
         assert "may not be in your zone" in Result.objects.get(pk=as_stored["result_id"]).notes[0]
 
 
+def test_times_inside_json_that_no_sample_showed(empty_url, engine, user):
+    type_ = {"postgres": "jsonb", "mysql": "json", "sqlite": "text"}[engine]
+    first = '{"due": "2026-03-09T00:00:00Z", "sent": "2026-03-09T16:30:00Z"}'
+    servers.execute(empty_url, f"CREATE TABLE t (doc {type_}); INSERT INTO t VALUES ('{first}')")
+    add_source(empty_url)
+    later = '{"due": "2026-03-09T16:30:00Z", "sent": "2026-03-09 16:30:00", "n": "x", '
+    later += '"paid": "2026-03-09T16:30:00Z", "log": [{"at": "2026-03-09T16:30:00Z"}]}'
+    servers.execute(empty_url, f"INSERT INTO t VALUES ('{later}')")
+
+    def read(key):
+        value = f"doc ->> '{'$.' * (engine != 'postgres')}{key}'"
+        said = told(user, f"SELECT max(substr({value}, 1, 10)) FROM t")
+        return "as stored" if "times" in said else said["rows"][0][0]
+
+    assert [read(key) for key in ("paid", "due", "n")] == ["2026-03-10", "2026-03-10", "x"]
+    assert [read(key) for key in ("sent", "log")] == ["as stored", "as stored"]
+    unnested = {
+        "postgres": "jsonb_each(doc) e",
+        "mysql": "JSON_TABLE(doc, '$.log[*]' COLUMNS (value text PATH '$.at')) e",
+        "sqlite": "json_each(doc) e",
+    }[engine]
+    Column.objects.update(inner_times={})
+    revision.bump()
+    assert "inside doc" in told(user, f"SELECT e.value FROM t, {unnested}")["times"]
+
+
 @pytest.mark.parametrize("engine", ["postgres"])
 def test_an_array_of_times_is_the_users(empty_url, user):
     servers.execute(

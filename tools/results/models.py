@@ -18,6 +18,7 @@ NUMERIC_TYPES = ("integer", "decimal", "float")
 CODE, MONEY = "code", "money"
 TIMES_AS_STORED = "times_as_stored"  # in a query: the columns with such times inside
 TAKEN_FOR_DAYS = "taken_for_days"  # and those whose midnights were read as calendar days
+ONLY_SAMPLED = "only_sampled"  # and those of numbers as text, too large to check in full
 HAS_NO_TOTALS = "has_no_totals"  # a person said so of its sheet, whatever the rows are named
 UNANSWERED = "unanswered"  # how many of a lookup's rows got no reply
 INCOMPLETE = "incomplete"  # it was made from such a lookup
@@ -126,6 +127,12 @@ class Result(models.Model):
                 "zone. An admin can confirm or change that under Columns."
             )
             caveats.append(words % {"columns": ", ".join(columns)})
+        if columns := self.query.get(ONLY_SAMPLED):
+            words = gettext(
+                "The numbers in %(columns)s are kept as text, and only a sample could be checked. "
+                "One that is written differently may be misplaced or missed."
+            )
+            caveats.append(words % {"columns": ", ".join(columns)})
         return caveats
 
     @property
@@ -151,6 +158,7 @@ def inherited(results: Iterable[Result], **own: Iterable[str]) -> dict[str, Any]
     facts = {
         TIMES_AS_STORED: columns(TIMES_AS_STORED),
         TAKEN_FOR_DAYS: columns(TAKEN_FOR_DAYS),
+        ONLY_SAMPLED: columns(ONLY_SAMPLED),
         HAS_NO_TOTALS: any(query.get(HAS_NO_TOTALS) for query in queries),
         INCOMPLETE: any(query.get(UNANSWERED) or query.get(INCOMPLETE) for query in queries),
     }

@@ -139,7 +139,8 @@ def _survey_table(
     columns = [_column(found, at, samples[at]) for at, found in enumerate(listed)]
     for column, sample in zip(columns, samples, strict=True):
         keeps_numbers = database.keeps_json_numbers
-        column.inner_numerals = numerals.by_key(sample.values, keeps_numbers=keeps_numbers)
+        by_key = numerals.by_key(sample.values, keeps_numbers=keeps_numbers)
+        column.inner_numerals = dict([*by_key.items()][: inner_times.MOST_KEYS])
         if column.midnights and _has_mostly_times(database, path, column):
             column.midnights = False
         if column.midnights:  # calendar days, which are the same in every zone

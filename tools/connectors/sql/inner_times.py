@@ -1,6 +1,7 @@
 """Where a column's values have times inside them: under which keys of its JSON."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
@@ -14,6 +15,7 @@ NAME = re.compile(r"[^\W\d]\w*")
 # A key's values are times that state their offset, or some that do not, or hold times further in.
 ZONED, BARE, DEEPER = "zoned", "bare", "deeper"
 MIDNIGHT = "midnight"  # nothing else: calendar days, as JavaScript writes them, so not converted
+MIXED = "mixed"  # some may state an offset and some not, so they are only noted
 WHOLE = ""  # as the key of the column itself
 MOST_KEYS = 100
 
@@ -23,13 +25,26 @@ def find(type_: str, sample: Sequence[Any]) -> dict[str, str]:
     in_another_form = sum(bool(ANY_TIME.fullmatch(text[:80])) for text in texts)
     if type_ in ("tsrange", "tsmultirange") or 2 * in_another_form > len(sample):
         return {WHOLE: BARE}
-    found: dict[str, str] = {}
-    for document in documents(sample):
+    return dict(sorted(by_key(sample).items())[:MOST_KEYS])
+
+
+def by_key(values: Iterable[Any]) -> dict[str, str]:
+    found: dict[str, set[str]] = defaultdict(set)
+    for document in documents(values):
         with suppress(RecursionError):
             for key, kind in _times(WHOLE, document):
-                if key not in found or (found[key] in (ZONED, MIDNIGHT) and kind != MIDNIGHT):
-                    found[key] = kind
-    return dict(sorted(found.items())[:MOST_KEYS])
+                found[key].add(kind)
+    return {key: _together(kinds) for key, kinds in found.items()}
+
+
+def kind_of(texts: Iterable[str]) -> str:
+    return _together({kind for text in texts for _key, kind in _times(WHOLE, text)})
+
+
+def _together(kinds: set[str]) -> str:
+    if BARE in kinds and DEEPER not in kinds and len(kinds) > 1:
+        return MIXED
+    return next((kind for kind in (DEEPER, BARE, ZONED, MIDNIGHT) if kind in kinds), "")
 
 
 def documents(sample: Iterable[Any]) -> Iterator[dict[str, Any] | list[Any]]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from functools import cache, partial
 from threading import Event, Thread
+from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 import structlog
@@ -21,7 +22,13 @@ from tools.context import Context
 from tools.masking import vault
 from tools.registry import Output
 from tools.results import total_rows
-from tools.results.models import INCOMPLETE, TAKEN_FOR_DAYS, TIMES_AS_STORED, inherited
+from tools.results.models import (
+    INCOMPLETE,
+    ONLY_SAMPLED,
+    TAKEN_FOR_DAYS,
+    TIMES_AS_STORED,
+    inherited,
+)
 from tools.results.preview import preview
 from tools.results.store import store_result
 
@@ -32,6 +39,7 @@ log = structlog.get_logger()
 
 RECANCEL_SECONDS = 0.5
 PROBE_SECONDS = 1
+SLOW_PROBE_REST_SECONDS, MOST_SLOW_PROBES = 600, 500
 TOLD_SQL_LENGTH = 2_000
 SLOT_SECONDS = 20  # within what the tool's deadline allows beyond the query's own limit
 
@@ -39,6 +47,7 @@ source_slots = ThreadSlots(32, "The database is busy with other queries. Try aga
 # Of those, so that neither kind can take them all.
 board_slots, chat_slots = (ThreadSlots(most, source_slots.when_full) for most in (28, 16))
 duckdb_slots = ThreadSlots(3, "Other queries over results are running. Try again later.")
+too_slow: dict[tuple[Any, str], float] = {}  # until when a source is spared a probe
 
 
 def run(
@@ -60,7 +69,7 @@ def run(
     query = guard.Query(sql, catalog, asker, parameters)
     resolve = partial(vault.resolve, context.user, resolved=context.resolved)
     with _explained(query):
-        probe = cache(partial(_may_find, context, query))
+        probe = cache(partial(_probe, context, query))
         statement = query.render(resolve, partial(vault.typed_only, context.user), probe)
     told: dict[str, Any] = dict(about)
     if query.parameters:
@@ -72,6 +81,7 @@ def run(
         (table.result for table in query.inputs),
         times_as_stored=query.times.left_as_stored,
         taken_for_days=query.times.taken_for_days,
+        only_sampled=query.only_sampled,
     )
 
     fetch = _on_source if source.pk else _in_duckdb
@@ -102,6 +112,11 @@ def run(
         )
     if days := record.get(TAKEN_FOR_DAYS):
         told["days"] = f"The midnights in {', '.join(days)} are read as days, and not converted."
+    if sampled := record.get(ONLY_SAMPLED):
+        told["order"] = (
+            f"How {', '.join(sampled)} writes numbers is known only from samples, so an unusual "
+            "value may be misplaced or missed. Say so."
+        )
     if INCOMPLETE in record:
         told["warning"] = "Some lookups behind this got no reply. Say that it may be incomplete."
     if notes := query.totals.notes:
@@ -130,12 +145,18 @@ def _explained(query: "Query") -> Iterator[None]:
         raise explain(fault, query) from None
 
 
-def _may_find(context: Context, query: "Query", sql: str) -> bool:
+def _probe(context: Context, query: "Query", sql: str) -> list[Row] | None:
+    if too_slow.get(question := (query.catalog.source.pk, sql), 0) > monotonic():
+        return None
     try:
         with _connected(context, query, PROBE_SECONDS) as database:
-            return bool(database.fetch(sql))
-    except Fault:  # too slow, so the query has no index to lose
-        return True
+            return database.fetch(sql)
+    except Fault as fault:
+        if fault.timed_out and not context.cancelled.is_set():
+            if len(too_slow) > MOST_SLOW_PROBES:
+                too_slow.clear()
+            too_slow[question] = monotonic() + SLOW_PROBE_REST_SECONDS
+        return None
 
 
 @contextmanager

@@ -23,9 +23,10 @@ from tools.connectors.sql.guard import (
 )
 from tools.connectors.sql.guard import parameters as params
 from tools.connectors.sql.guard.binding import Binder
+from tools.connectors.sql.guard.census import Census, Probe
 from tools.connectors.sql.guard.dialects import DUCKDB
 from tools.connectors.sql.guard.inputs import Input
-from tools.connectors.sql.guard.matching import Matcher, Probe
+from tools.connectors.sql.guard.matching import Matcher
 from tools.connectors.sql.guard.ordering import Ordering
 from tools.connectors.sql.guard.scopes import Field
 from tools.connectors.sql.guard.senses import Senses
@@ -92,6 +93,7 @@ class Query:
         readables = dict.fromkeys(use.readable for use in self.bound.uses)
         self.inputs = [table for table in readables if isinstance(table, Input)]
         self.totals = Totals(self.tree, self.bound)
+        self.only_sampled: list[str] = []  # the columns whose order rests on their samples
         self.questions: dict[str, str] = {}  # by mark, a query whose answer is to replace it
         self.cargo: dict[
             str, cargo.Cargo
@@ -149,23 +151,25 @@ class Query:
         self,
         resolve: Callable[[list[str]], list[str]],
         typed_only: Callable[[set[str]], set[str]] = set,
-        probe: Probe = lambda _sql: True,
+        probe: Probe = lambda _sql: None,
     ) -> str:
         """The text to run, with real values for its placeholders. Call it once."""
         try:
             literals.fill_placeholders(self.placeholders, resolve, typed_only, self.bound)
             self.totals.leave_out()
             matcher, exact = Matcher(self.bound, self._types, probe), []
-            as_numbers = list(Ordering(self.bound, self._types).plan(self.tree))
+            census = Census(self.bound, probe, values := params.built_in(**vars(self.asker)))
+            as_numbers = list(Ordering(self.bound, self._types, census).plan(self.tree))
+            self.only_sampled = census.only_sampled
             as_numbers += matcher.with_written_numbers(self.tree)
             if self.inputs:
                 matcher.rewrite(self.tree)
                 self.questions = matcher.questions
                 exact = exactness.plan(self.tree, self.bound, self._types)
-            self.times.rewrite(self._outputs)
+            self.times.rewrite(self._outputs, census.times_in)
             for change in as_numbers:
                 change()
-            marks = tables.restrict(self.bound, params.built_in(**vars(self.asker)))
+            marks = tables.restrict(self.bound, values)
             self.cargo = {mark: cargo.Cargo(use, self.times) for mark, use in marks.items()}
             for change in exact:
                 change()

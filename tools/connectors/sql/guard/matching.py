@@ -6,7 +6,7 @@ up through CTEs, because SQLite and MySQL can index that and could not index an 
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
@@ -18,6 +18,7 @@ from sqlglot import exp
 
 from tools.connectors.sql.guard import harmless, keys, types
 from tools.connectors.sql.guard.binding import Binder
+from tools.connectors.sql.guard.census import Probe
 from tools.connectors.sql.guard.exactness import Change
 from tools.connectors.sql.guard.inputs import Input
 from tools.connectors.sql.guard.privacy import EQUALITY
@@ -30,7 +31,6 @@ from tools.connectors.sql.rights import SOURCE
 from tools.results.cells import as_number
 
 Side = list[exp.Expr]  # a value, or a subquery's output in each branch of its UNION
-Probe = Callable[[str], bool]  # whether a query of ours may find a row in the source
 
 EXACT_IN_A_FLOAT = 10**15
 EXACT_IN_SQLITE = 2**63
@@ -110,7 +110,8 @@ class Matcher:
                 f"{name} > '{low}' AND {name} < '{high}'" for low, high in keys.spans_of(numbers)
             )
             test = f"({' OR '.join(spans)}) AND {test}"
-        return self.probe(f"SELECT 1 FROM {table} WHERE {test} LIMIT 1")
+        # If it is too slow to answer, the query has no index to lose.
+        return self.probe(f"SELECT 1 FROM {table} WHERE {test} LIMIT 1") != []
 
     def _table_of(self, field: Field) -> str:
         assert field.use

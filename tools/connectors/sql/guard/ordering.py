@@ -15,6 +15,7 @@ from tools.common.errors import ToolError
 from tools.connectors.sql import numerals
 from tools.connectors.sql.guard import keys
 from tools.connectors.sql.guard.binding import Binder
+from tools.connectors.sql.guard.census import Census
 from tools.connectors.sql.guard.exactness import Change
 from tools.connectors.sql.guard.inputs import SAMPLE_ROWS, Input
 from tools.connectors.sql.guard.scopes import Field
@@ -37,7 +38,8 @@ AS_NUMBER = "CAST({} AS DECIMAL(38, 6))"
 
 
 class Ordering:
-    def __init__(self, bound: Binder, typed: Types) -> None:
+    def __init__(self, bound: Binder, typed: Types, census: Census) -> None:
+        self.census = census
         self.bound, self.typed, self.dialect = bound, typed, bound.catalog.dialect
         self.known: dict[Field, str] = {}
 
@@ -74,10 +76,10 @@ class Ordering:
     def _of_json(self, node: exp.Expr) -> str:
         column = node.find(exp.Column)
         field = self.bound.stored(column) if column else None
-        if not (column and field and field.column and field.column.inner_numerals):
+        if not (column and field):
             return ""
         whole, key, is_text = taken_from(column, self.dialect)
-        return field.column.inner_numerals.get(key, "") if whole is node and is_text else ""
+        return self.census.numerals_of(field, node, key) if whole is node and is_text else ""
 
     def _of_field(self, field: Field) -> str:
         if field not in self.known:
@@ -93,7 +95,7 @@ class Ordering:
         if field.column.private not in ("", Private.OTHER):  # a phone is no amount
             return ""
         if not isinstance(table := field.use.readable, Input):
-            return field.column.numerals
+            return self.census.numerals_of(field)
         is_worth_reading = numerals.judge(islice(table.cells(field.name), SAMPLE_ROWS))
         return is_worth_reading and numerals.judge(table.cells(field.name), is_all=True)
 

@@ -50,6 +50,19 @@ def condition_sql(row_filter: str, dialect: str, values: Mapping[str, parameters
     return syntax.generate(condition, dialect)
 
 
+def row_conditions(
+    use: TableUse, dialect: str, values: Mapping[str, parameters.Value]
+) -> list[str]:
+    """A row is the user's if it meets them all."""
+    try:
+        return [
+            f"({' OR '.join(condition_sql(one, dialect, values) for one in sorted(filters))})"
+            for filters in use.readable.row_rule(use.columns)
+        ]
+    except ToolError:
+        raise ToolError("not_permitted", "A row rule is broken. An admin must mend it.") from None
+
+
 def _subquery(use: TableUse, bound: Binder, values: Mapping[str, parameters.Value]) -> str:
     dialect = bound.catalog.dialect
     schema, table = (quoted(part).sql(dialect) for part in use.readable.table.path)
@@ -58,13 +71,7 @@ def _subquery(use: TableUse, bound: Binder, values: Mapping[str, parameters.Valu
     keys = {name: key.template.replace("{0}", stored[of]) for name, (of, key) in use.keys.items()}
     stored |= {name: sql.replace("{0}", stored[name]) for name, sql in use.readings.items()}
     outputs = [f"{value} AS {quoted(name).sql(dialect)}" for name, value in (stored | keys).items()]
-    try:
-        rules = [
-            f"({' OR '.join(condition_sql(one, dialect, values) for one in sorted(filters))})"
-            for filters in use.readable.row_rule(use.columns)
-        ]
-    except ToolError:
-        raise ToolError("not_permitted", "A row rule is broken. An admin must mend it.") from None
+    rules = row_conditions(use, dialect, values)
     select = f"SELECT {', '.join(outputs) or '1 AS one'} FROM {schema}.{table}"
     if not (rules or (keys and dialect in INDEXES_SUBQUERIES)):
         return select

@@ -72,12 +72,12 @@ class Times(Clock):
         if not (reader and reader.is_type(Type.TIMESTAMPTZ) and reader.this.unnest() is node):
             wrap(node, self.text_reading().replace("{0}", "({0})"))
 
-    def rewrite(self, outputs: list[Field]) -> None:
+    def rewrite(self, outputs: list[Field], times_in: inside.TimesIn) -> None:
         self.left_to_show: dict[int, str] = {}
         if self.as_written:
             return self.pin_as_written()
         self._read_texts()
-        self._read_inner_times()
+        self._read_inner_times(times_in)
         self._note_days()
         self.of_fields: dict[Field, str] = {}
         self.reads_itself: set[Field] = set()
@@ -104,9 +104,9 @@ class Times(Clock):
                 elif column.clock and column.type.endswith("]") and self.stored != self.user:
                     use.readings[name] = self.array_reading()
 
-    def _read_inner_times(self) -> None:
+    def _read_inner_times(self, times_in: inside.TimesIn) -> None:
         """One that states no offset may be in any zone: another system often wrote the JSON."""
-        for reading in list(inside.readings(self.tree, self.bound)):
+        for reading in list(inside.readings(self.tree, self.bound, times_in)):
             if reading.kind == inner_times.ZONED and reading.is_text:
                 self.read_zoned_text(reading.node)
             elif reading.kind != inner_times.BARE or self.stored != self.user:
