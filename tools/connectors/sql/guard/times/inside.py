@@ -98,6 +98,10 @@ def _is_only_counted(node: exp.Expr) -> bool:
 
 
 def _reader_of(node: exp.Expr) -> exp.Expr | None:
-    while isinstance(node.parent, exp.Paren):
-        node = node.parent
+    # We put a COALESCE of one value around the document of a JSON_TABLE.
+    while (parent := node.parent) and (
+        isinstance(parent, exp.Paren)
+        or (function_name(parent) == "coalesce" and len(parent.expressions) == 1)
+    ):
+        node = parent
     return node.parent
