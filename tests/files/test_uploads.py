@@ -339,3 +339,18 @@ def test_a_refused_file_leaves_nothing(chat, login, make, status):
 def test_a_rare_name_in_a_label_is_masked_and_a_brand_is_not(label, told, user):
     with vault.Masker(user, vault.OWN_WORDS) as masker:
         assert vault.without_labels(privacy.masked(label, masker)) == (told or label)
+
+
+def test_files_are_said_once_to_come_with_their_own_question(chat, login, model, settings):
+    settings.FOLLOW_UPS = False
+    rows = [["city", "n"], ["Leeds", 1]]
+    attach(login(chat.user), chat.session, workbook(One=rows, Two=rows))
+    model.script(says("Stopped."), says("Fine."))
+    chat.send("First")
+    assert model.requests[0].text.count("with this question: r1, r2.") == 1
+    chat.session.turns.update(status="stopped")
+
+    chat.send("Second")
+
+    assert "with this question" not in model.requests[-1].text
+    assert "Leeds" in model.requests[-1].text

@@ -96,6 +96,8 @@ def for_model(thread: UUID, turn_number: int, last_answered: int) -> str:
             line = to_json({key: told[key] for key in (*BRIEF, "gone") if key in told})
         lines[sheet.pk], room = line, room - len(line)
     text = "\n".join([HEADING, *(lines[sheet.pk] for sheet in sheets)])
+    if new := [sheet.name for sheet in sheets if sheet.after_turn == turn_number - 1]:
+        text += f"\nAttached with this question: {', '.join(new)}."
     return f"\n\n{text}" + (f"\n{ASK}" if '"open_questions":' in text else "") if sheets else ""
 
 
@@ -110,5 +112,5 @@ def _told(sheet: Sheet, *, is_new: bool) -> dict[str, Any]:
     if why := gone.get(_state(sheet)):
         return {"name": sheet.name, "title": told["title"], "gone": why}
     if is_new:
-        return told | {"attached": "with this question"}
+        return told
     return {key: value for key, value in told.items() if key not in ("rows", "result_id")}
