@@ -40,7 +40,15 @@ def sees_masks(request: Any) -> bool:
     return not request.user.has_perm("tools.unmask")
 
 
+def hide_keys_in(request: Any, once_called: Iterable[str]) -> None:
+    _called(request).update(once_called)
+
+
 def _without_keys(request: Any, value: Any) -> Any:
+    return addresses.without_keys(value, _called(request))
+
+
+def _called(request: Any) -> set[str]:
     if "called" not in vars(request):
         request.called = {
             address
@@ -48,7 +56,7 @@ def _without_keys(request: Any, value: Any) -> Any:
             for field in getattr(model, "sent_to", {}).values()
             for address in filter(None, model._base_manager.values_list(field, flat=True))
         }
-    return addresses.without_keys(value, request.called)
+    return request.called
 
 
 def _blanked(request: Any, value: Any) -> Any:

@@ -1,8 +1,10 @@
+from itertools import chain
 from typing import Any
 
 from django.apps import apps
 from django.contrib import admin
 from django.core.exceptions import FieldDoesNotExist, PermissionDenied
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
 from django.urls import path
@@ -13,7 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from opsagent.monitoring.changes import LOGGED
 from opsagent.monitoring.dashboard import dashboard
 from opsagent.monitoring.models import Change, Hour, Incident
-from tools.admin_audit import AuditAdmin
+from tools.admin_audit import AuditAdmin, hide_keys_in, sees_masks
 from tools.common.admin_kit import ReadOnlyAdmin
 from tools.common.values import to_json
 
@@ -51,6 +53,19 @@ class ChangeAdmin(AuditAdmin):
     excerpted = "values"
     csv_fields = ("created_at", "actor", "action", "kind", "name", "values")
     fields = ["created_at", "actor", "action", "kind_name", "name", "comparison"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Change]:
+        hide_keys_in(request, chain.from_iterable(Change.with_addresses().values()))
+        return super().get_queryset(request)
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet, search_term: str
+    ) -> tuple[QuerySet, bool]:
+        """A key that is masked could otherwise be guessed letter by letter."""
+        if search_term and sees_masks(request):
+            named = Q(actor__icontains=search_term) | Q(name__icontains=search_term)
+            queryset = queryset.filter(named | ~Q(pk__in=Change.with_addresses()))
+        return super().get_search_results(request, queryset, search_term)
 
     @admin.display(description=_("kind"), ordering="kind")
     def kind_name(self, change: Change) -> str:

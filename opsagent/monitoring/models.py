@@ -1,3 +1,4 @@
+from django.apps import apps
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -25,6 +26,18 @@ class Change(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_action_display()}: {self.name}"
+
+    @classmethod
+    def with_addresses(cls) -> dict[int, list[str]]:
+        """By entry, the addresses that a secret went to. Release 0.1.0 logged them whole."""
+        return {
+            pk: [*filter(None, values[field])]
+            for model in apps.get_models()
+            for field in getattr(model, "sent_to", {}).values()
+            for pk, values in cls.objects.filter(
+                kind=model._meta.label, values__has_key=field
+            ).values_list("pk", "values")
+        }
 
 
 class Totals(models.Model):

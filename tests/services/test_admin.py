@@ -1,8 +1,6 @@
 import json
-from importlib import import_module
 
 import pytest
-from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 
@@ -133,6 +131,13 @@ def test_a_key_in_the_path_is_kept_from_auditors_and_the_log(add_service, login,
     assert b"9/api/[SECRET]/v2" in b"".join(client.post(address(Change), export))
     assert not client.get(address(Service), {"q": "sesa"}).context["cl"].result_count
 
+    add_service(url="http://127.0.0.1:9/api")
+    assert "9/api/[SECRET]/v2" in client.get(address(Change, "change", logged.get().pk)).text
+    assert b"9/api/[SECRET]/v2" in b"".join(client.post(address(Change), export))
+    for words, is_found in (("sesa", False), ("shop", True)):
+        found = client.get(address(Change), {"q": words}).context["cl"].result_list
+        assert (logged.get() in found) == is_found
+
 
 def test_a_reply_does_not_give_away_a_key_in_the_path(add_service, user, receiver):
     add_service(url=f"{receiver.url}/sesame/Zm9vYmFyMTIzNDU2Nzg5MGFi")
@@ -151,15 +156,3 @@ def test_a_short_key_in_the_path_is_hidden_and_other_links_stay(add_service, use
     shown = json.loads(call_tool(user, "shop_health").output)
 
     assert shown == [f"{receiver.url}/shop/[SECRET]/[SECRET]/health", "Hello, [SECRET].", *kept]
-
-
-def test_an_upgrade_takes_keys_out_of_the_log():
-    old = "https://billing.example/api/sesame/v2"
-    values = {"url": [old, "https://billing.example/mcp"], "name": [None, "a/b"]}
-    change = Change.objects.create(kind="mcp.McpServer", action="changed", values=values)
-
-    import_module("opsagent.monitoring.migrations.0002_keys_in_paths").hide_paths(apps, None)
-
-    change.refresh_from_db()
-    values["url"][0] = "https://billing.example/api/[SECRET]/v2"
-    assert change.values == values
