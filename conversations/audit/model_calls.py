@@ -11,7 +11,6 @@ from dataclasses import asdict, replace
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
-import pydantic_core
 import structlog
 from django.utils import timezone
 
@@ -96,7 +95,7 @@ class Recorder:
         fragments: dict[str, str] = {}
 
         def refer(value: Any) -> str:
-            data = pydantic_core.to_json(value)  # as `llm.streams` sent it
+            data = llm.encoded(value)
             digest = blake2b(data, digest_size=12).hexdigest()
             self.used_digests.add(digest)
             if digest not in self.stored_digests:

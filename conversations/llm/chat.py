@@ -12,7 +12,7 @@ PATH = "/chat/completions"
 STANDARD_CALL_FIELDS = {"index", "id", "type", "function"}
 
 
-def request_body(habits: Habits, messages: Sequence[ChatMessage], tools: list[Json]) -> Json:
+def request_body(habits: Habits, messages: Sequence[ChatMessage]) -> Json:
     wire: list[Json] = []
     for message in messages:
         follows_tool = message.role == "user" and wire and wire[-1]["role"] == "tool"
@@ -24,10 +24,11 @@ def request_body(habits: Habits, messages: Sequence[ChatMessage], tools: list[Js
         for each in wire:
             if each["role"] == "assistant" and not each.get("reasoning_content"):
                 each["reasoning_content"] = habits.blank_reasoning or ""
-    body: Json = {"stream": True, "stream_options": {"include_usage": True}}
-    if tools:
-        body["tools"] = [{"type": "function", "function": tool} for tool in tools]
-    return body | {"messages": wire}
+    return {"stream": True, "stream_options": {"include_usage": True}, "messages": wire}
+
+
+def wire_tool(tool: Json) -> Json:
+    return {"type": "function", "function": tool}
 
 
 def _wire(message: ChatMessage) -> Json:

@@ -4,13 +4,15 @@ import asyncio
 import json
 import random
 from collections import defaultdict
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import httpx2
 
 from conversations.llm import chat, responses, streams
+from conversations.llm.encoding import ToolList
 from conversations.llm.errors import ModelError, from_provider
 from conversations.llm.providers import CUT, UNAVAILABLE, WHOLE
 from conversations.llm.reading import Reader, with_own_ids
@@ -38,11 +40,17 @@ def request_body(
     api = responses if habits.api == "responses" else chat
     if api is responses:  # it shows no thinking unless asked
         options["reasoning"] = {"summary": "auto", **(options.get("reasoning") or {})}
-    wire = api.request_body(habits, with_own_ids(messages), [*map(offered, tools)])
-    body = {**options, "model": endpoint.model, **wire}
+    body = {**options, "model": endpoint.model, **api.request_body(habits, with_own_ids(messages))}
+    if tools:
+        body["tools"] = _tool_list(api.wire_tool, *tools)
     for extra in _refused[endpoint.base_url, endpoint.model]:
         _drop(body, extra)
     return body
+
+
+@lru_cache(maxsize=256)
+def _tool_list(wire_tool: Callable[[Json], Json], *tools: ToolSpec) -> ToolList:
+    return ToolList(wire_tool(offered(tool)) for tool in tools)
 
 
 def _drop(body: Json, extra: str) -> bool:

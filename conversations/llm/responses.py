@@ -12,11 +12,13 @@ TEXT_EVENTS = {"response.output_text.delta", "response.refusal.delta"}
 THINKING_EVENTS = {"response.reasoning_summary_text.delta", "response.reasoning_text.delta"}
 
 
-def request_body(habits: Habits, messages: Sequence[ChatMessage], tools: list[Json]) -> Json:
-    body: Json = {"stream": True, "store": False}
-    if tools:
-        body["tools"] = [{"type": "function", **tool, "strict": False} for tool in tools]
-    return body | {"input": [item for message in messages for item in _items(message)]}
+def request_body(habits: Habits, messages: Sequence[ChatMessage]) -> Json:
+    items = [item for message in messages for item in _items(message)]
+    return {"stream": True, "store": False, "input": items}
+
+
+def wire_tool(tool: Json) -> Json:
+    return {"type": "function", **tool, "strict": False}
 
 
 def _items(message: ChatMessage) -> Iterator[Json]:

@@ -5,10 +5,11 @@ goes through aiohttp, which parses in C, and whose pool stays cheap with hundred
 """
 
 import asyncio
+import select
 import time
 from collections import deque
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import cache, lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -16,8 +17,8 @@ from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 import httpx2
-from pydantic_core import to_json
 
+from conversations.llm.encoding import encoded
 from conversations.llm.errors import ModelError
 from conversations.llm.providers import BAD_KEY
 from conversations.llm.values import Endpoint, Json
@@ -31,7 +32,6 @@ READS_A_SECOND = 160
 LONGEST_GATHER_SECONDS = 1
 # While so many streams open within so short a time, those that have no text yet come first.
 RUSH, RUSH_SECONDS = 10, 0.3
-FULL_READ = 2**16  # bytes; more is surely waiting
 LONGEST_HEADER = 2**16
 DECODED = b"content-encoding"  # aiohttp has undone it
 
@@ -55,7 +55,7 @@ async def post(
     try:
         async with _session().post(
             address.rstrip("/") + path + mark + query,
-            data=to_json(body),
+            data=encoded(body),
             headers={**endpoint.headers, **bearer},
             proxy=_proxy_for(address),
         ) as response:
@@ -82,7 +82,7 @@ async def _gathered(
     async for data in response.content.iter_any():
         yield data
         transport = response.connection and response.connection.transport
-        if transport and is_writing() and len(data) < FULL_READ:
+        if transport and is_writing() and not _has_more(transport):
             transport.pause_reading()
             try:
                 await asyncio.sleep(_gather_seconds())
@@ -90,8 +90,21 @@ async def _gathered(
                 transport.resume_reading()
 
 
+def _has_more(transport: asyncio.Transport) -> bool:
+    """Then it comes faster than we read it, as when a gateway has held a reply back."""
+    waiting = select.poll()
+    with suppress(TypeError, ValueError):  # it has just been closed
+        waiting.register(transport.get_extra_info("socket"), select.POLLIN)
+    return bool(waiting.poll(0))
+
+
+def is_rush() -> bool:
+    """Many turns are starting at once, and work that can wait should."""
+    return len(_open) >= RUSH and time.monotonic() - _opened_at[0] < RUSH_SECONDS
+
+
 def _gather_seconds() -> float:
-    if len(_open) >= RUSH and time.monotonic() - _opened_at[0] < RUSH_SECONDS:
+    if is_rush():
         return LONGEST_GATHER_SECONDS
     return min(max(GATHER_SECONDS, len(_open) / READS_A_SECOND), LONGEST_GATHER_SECONDS)
 

@@ -10,6 +10,7 @@ import pytest
 
 from conversations import llm
 from conversations.agent.profile import chat_profile
+from conversations.llm import streams
 from conversations.llm.chat import ChatReader
 from tests.support.model import DONE, Step, delta, ending, fails, says
 from tests.support.waiting import free_port
@@ -421,3 +422,45 @@ def test_the_environments_proxy_carries_the_request(model, monkeypatch):
     model.script(says("Ok"))
 
     assert complete(base_url=unreachable).text == "Ok"
+
+
+class Reached(threading.Event):
+    """The scripted model sets it in passing."""
+
+    def is_set(self):
+        self.set()
+        return True
+
+
+@pytest.mark.parametrize("comes_at_once", [True, False])
+def test_a_stream_is_left_to_gather_only_when_no_more_of_it_waits(
+    model, monkeypatch, comes_at_once
+):
+    go_on, all_sent, pauses = threading.Event(), Reached(), []
+    model.script(Step([delta(content="One"), go_on, *ending("stop"), all_sent]))
+
+    def listener(piece):
+        if comes_at_once:
+            go_on.set()
+            assert all_sent.wait(30)
+
+    def pause():
+        pauses.append(go_on.set())
+        return 0
+
+    monkeypatch.setattr(streams, "_gather_seconds", pause)
+    endpoint = chat_profile().endpoint
+
+    reply = llm.run(llm.complete(endpoint, llm.request_body(endpoint, QUESTION), listener))
+
+    assert (reply.text, bool(pauses)) == ("One", not comes_at_once)
+
+
+@pytest.mark.parametrize("api", ["chat", "responses"])
+def test_tools_that_are_encoded_once_make_the_same_request(api):
+    endpoint = replace(chat_profile().endpoint, api=api)
+    for description in ("销售", "Renamed"):
+        body = llm.request_body(endpoint, QUESTION, [llm.ToolSpec("q", description, "{}")])
+
+        assert json.loads(llm.encoded(body)) == body
+        assert description in llm.encoded(body["tools"]).decode()
