@@ -10,6 +10,7 @@ from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 from typing_extensions import TypedDict
 
+from conversations import llm
 from conversations.presenting import TurnView
 from conversations.rendering import markdown
 from conversations.surfaces.socket.consumer import News, SessionConsumer
@@ -27,6 +28,7 @@ LONG_BLOCK, GROWTH = 2_000, 1.03
 DOUBLING_BLOCK = 100_000  # the share rises with the length, and here it is the whole
 LONG_ANSWERS = 10_000
 CARD_SECONDS = 0.1  # a quick call's card is drawn once, when it has ended
+RUSH_CARD_SECONDS = 3  # questions go first. A turn that parks or ends shows its cards at once
 WHOLE_TURN = ("accepted", "checking", "answer", "done")  # frames that go as the turn's HTML
 HALF_A_LINK = re.compile(r"\[([^\[\]\n]*)\]\([^()\s]*\Z")
 
@@ -103,7 +105,8 @@ class PageConsumer(SessionConsumer):
             super().deliver(event)
             return
         if not self.held:
-            self.loop.call_later(CARD_SECONDS, self.deliver_held)
+            wait = RUSH_CARD_SECONDS if llm.is_rush() else CARD_SECONDS
+            self.loop.call_later(wait, self.deliver_held)
         latest = self.held.setdefault(call := event["state"]["execution_id"], event)
         if event["state"]["version"] >= latest["state"]["version"]:
             self.held[call] = event
