@@ -42,6 +42,9 @@ def configure(options: dict[str, str]) -> None:
             ],
         )
     )
+    # No line shows these, and the logging HOWTO gives this way to spare looking them up.
+    logging._srcfile = None
+    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     logging.basicConfig(level=options["level"], handlers=[handler], force=True)
     for name in QUIET_LIBRARIES:
         logging.getLogger(name).setLevel(logging.WARNING)
