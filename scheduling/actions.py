@@ -126,7 +126,9 @@ def save(schedule: Schedule) -> None:
         fields.append("seen")
     if stored.user_id != schedule.user_id:
         _clear_notices(stored)
-        stored.runs.update(handed_over=True)
+        stored.own_runs.update(handed_over=True, former_owner=stored.user_id)
+        if schedule.user_id:
+            stored.runs.filter(former_owner=schedule.user_id).update(handed_over=False)
         schedule.session, schedule.failures = None, 0
         fields += ["session", "failures"]
     schedule.save(update_fields=fields)

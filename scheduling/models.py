@@ -254,6 +254,7 @@ class Run(models.Model):
     )
 
     handed_over = models.BooleanField(_("of a former owner"), default=False, db_default=False)
+    former_owner = models.BigIntegerField(null=True, editable=False)  # who gets it back
 
     created_at = models.DateTimeField(_("time"), default=timezone.now, db_index=True)
     started_at = models.DateTimeField(_("started at"), null=True, blank=True)

@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from conversations import notices
-from conversations.sharing.shares import Audience, share
+from conversations.sharing.shares import Audience, dismiss_notice, share
 from scheduling import actions, presenting, wording
 from scheduling.boards.models import Board
 from scheduling.handovers.transfer import (
@@ -153,8 +153,9 @@ def carry_out(handover: Handover, transfer: Transfer) -> None:
             transfer.complete()
             _end_loans_by(transfer.receiver, item)
             if handover.until:
-                if (audience := _kept_as_reader(handover)).users:
+                for lender in (audience := _kept_as_reader(handover)).users:
                     share(transfer.receiver, _locked(item), add=audience, remove=Audience())
+                    dismiss_notice(lender, item)
                 handover.lent = before | {"digest": digest_of(_locked(item))}
             _end(handover, State.ACCEPTED)
             for each in {item, *schedules_in(item)}:
@@ -174,7 +175,9 @@ def _kept_as_reader(handover: Handover) -> Audience:
 def _end_loans_by(lender: User, item: Item) -> None:
     """It is theirs again, so those who had it from them can no longer expect it back."""
     if first := loans_of(item).filter(giver=lender).last():
-        loans_of(item).filter(pk__gte=first.pk).update(lent=None)
+        ended = loans_of(item).filter(pk__gte=first.pk)
+        notices.clear(map(_ending_notice, ended))
+        ended.update(lent=None)
 
 
 def lapse(handover: Handover) -> None:
@@ -249,11 +252,15 @@ def _end(handover: Handover, state: State) -> None:
     if state != State.WITHDRAWN:
         concerned = Q(pk=handover.giver_id) | Q(username=handover.offered_by)
         people = get_user_model().objects.filter(concerned, is_active=True)
-        notices.notify(people, f"handover {handover.pk} ended", text)
+        notices.notify(people, _ending_notice(handover), text)
 
 
 def _offer_notice(handover: Handover) -> str:
     return f"handover {handover.pk} offered"
+
+
+def _ending_notice(handover: Handover) -> str:
+    return f"handover {handover.pk} ended"
 
 
 def _no_longer_open() -> Refusal:

@@ -206,6 +206,7 @@ def test_a_lender_reads_the_board_and_sees_how_its_runs_ended(
     group_chat.reply = lambda received: (400, {})
     run, mine = fire(report), Boards(login(user), user)
 
+    assert not user.notices.filter(read=False, text__contains="shared a board")
     assert all(block["result_id"] for block in mine.open(board.pk))
     assert mine.client.delete(f"/api/boards/{board.pk}/").status_code == 404
     page = mine.client.get("/schedules/").text
@@ -218,6 +219,23 @@ def test_a_lender_reads_the_board_and_sees_how_its_runs_ended(
     assert user.boards.get() == board and not board.readers.exists()
     hand(board=board.pk)
     assert login(user).get(f"/api/boards/{board.pk}/").status_code == 404
+
+
+def test_a_lender_gets_their_own_runs_back_after_each_loan(
+    user, li, shop, group_chat, hand, fire, travel
+):
+    report = create(user, board=morning_board(user).name, target="运营群")
+    own, borrowed = set(), set()
+    for day in ("2027-03-08", "2027-03-22"):
+        own.add(fire(report))
+        hand(schedule=report.pk, until=day)
+        borrowed.add(fire(report))
+        assert set(report.own_runs.exclude(trigger="clock")) == borrowed
+
+        travel(f"{day} 00:00:01")
+        tasks.end_loans()
+        assert set(report.own_runs.exclude(trigger="clock")) == own
+        assert not user.notices.filter(read=False, text__contains="has taken over")
 
 
 def test_nobody_but_an_admin_deletes_what_is_lent(
