@@ -1,5 +1,6 @@
 """A chat's title, in place of the start of its first question."""
 
+import re
 from uuid import UUID
 
 from conversations.agent import light_model
@@ -12,6 +13,7 @@ from tools.masking import vault
 GIVE_TITLE = Job("conversations.tasks.give_title", queue="turns")
 
 SHORT_QUESTION = 30  # characters; such a question is its own title
+LEFTOVER = re.compile(r"\[[A-Z]+_")  # of a placeholder that the model cut or misspelt
 TASK = "Write a title of at most six words for this question, in its language. Only the title."
 
 
@@ -28,4 +30,5 @@ def give_title(turn_id: UUID) -> None:
     profile = profile_for(turn)
     if title := light_model.ask_and_wait(turn, profile, ModelCall.Purpose.TITLE, TASK, question):
         title = vault.reveal(title.splitlines()[0].strip(' "“”*#'), owner_id=turn.user_id)
-        Session.objects.filter(pk=turn.session_id, title=provisional).update(title=title[:100])
+        if not LEFTOVER.search(title):  # otherwise the question's own words are better
+            Session.objects.filter(pk=turn.session_id, title=provisional).update(title=title[:100])

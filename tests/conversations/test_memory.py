@@ -165,7 +165,12 @@ def test_no_history_is_ever_refused(model, user, settings, endings, context_toke
 
 def test_a_long_first_question_gets_a_title_unless_the_user_named_it(chat, model):
     model.respond, model.light = lambda _: says("Ok"), lambda _: says("“Late orders”")
-    chat.send("Which of our orders have not been shipped for over two days?")
+    chat.send(question := "Which of our orders have not been shipped for over two days?")
+    light, model.light = model.light, lambda _: says("Orders of [PHONE_oezd")
+    titles.give_title(chat.turn.pk)
+    assert Session.objects.get().title == question
+
+    model.light = light
     titles.give_title(chat.turn.pk)
     assert Session.objects.get().title == "Late orders"
 
