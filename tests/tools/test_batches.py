@@ -106,6 +106,7 @@ def test_a_row_that_found_no_match_is_left_out(user, batch, login):
     assert details == {"Rows": "1", "Sum of amount": "5", "Left out: refused by the tool": "1"}
     listed = login(user).get(f"/parts/executions/{call.pk}/left-out/").text
     assert "<td>2</td>" in listed and "This row has no order." in listed
+    assert listed.index("This row has no") < listed.index("<td>–</td>")
 
 
 def test_a_left_out_row_is_named_as_far_as_the_viewer_may_read_it(user, batch, login):

@@ -145,7 +145,8 @@ def batch_rows(request: HttpRequest, user: User, execution_id: UUID) -> Json:
 def left_out(request: HttpRequest, user: User, execution_id: UUID) -> Json:
     shown = ShownCall(user, execution_id)
     batch = shown.call
-    omitted, chosen = left_out_rows(batch), batch.arguments.get("repeat")
+    omitted = sorted(left_out_rows(batch), key=lambda row: row["row"])
+    chosen = batch.arguments.get("repeat")
     chosen = chosen if isinstance(chosen, list) else []
     pager = Pager.at(number_in(request, "offset"), len(omitted))
     rows = [
@@ -181,5 +182,6 @@ def _labels(user: User, batch: Execution, numbers: list[int]) -> tuple[list[str]
 def _sheet(rows: list[Json]) -> Json:
     names = list(dict.fromkeys(name for row in rows for name in row["arguments"]))
     for row in rows:
-        row["values"] = [exactly(row["arguments"].get(name, "")) for name in names]
+        values = (row["arguments"].get(name, "") for name in names)
+        row["values"] = ["–" if value is None else exactly(value) for value in values]
     return {"names": names, "rows": rows}
