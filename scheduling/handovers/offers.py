@@ -153,9 +153,10 @@ def carry_out(handover: Handover, transfer: Transfer) -> None:
             transfer.complete()
             _end_loans_by(transfer.receiver, item)
             if handover.until:
-                for lender in (audience := _kept_as_reader(handover)).users:
-                    share(transfer.receiver, _locked(item), add=audience, remove=Audience())
-                    dismiss_notice(lender, item)
+                audience = _kept_as_reader(handover)
+                if isinstance(board := _locked(item), Board) and audience.users:
+                    share(transfer.receiver, board, add=audience, remove=Audience())
+                    dismiss_notice(audience.users[0], board)
                 handover.lent = before | {"digest": digest_of(_locked(item))}
             _end(handover, State.ACCEPTED)
             for each in {item, *schedules_in(item)}:
