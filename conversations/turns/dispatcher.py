@@ -16,6 +16,7 @@ from django.utils import timezone
 from conversations.models import UNATTENDED, Turn, TurnStatus
 from conversations.turns.bus import bus
 from conversations.turns.events import Event
+from tools.common.commits import EarlyHook
 from tools.common.jobs import Job
 from tools.common.statements import compiled
 from tools.common.threads import in_database
@@ -73,10 +74,9 @@ class Dispatcher:
 
     def begin(self, leased: Turn) -> None:
         """After the commit, drive a turn that was stored with this process's lease."""
-
-        def begin() -> None:
-            bus.soon(bus.spawn, Context().run(self._begin, leased))
-
+        begin = EarlyHook(
+            lambda: Context().run(self._begin, leased), lambda rest: bus.soon(bus.spawn, rest)
+        )
         transaction.on_commit(begin, robust=True)  # the question stands, and the sweeper finds it
 
     def interrupt(self, turn_id: UUID) -> None:

@@ -6,6 +6,7 @@ Only a write or a transaction that the restart cuts still fails, as only its cal
 import select
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import psycopg
@@ -14,6 +15,7 @@ from django.db import OperationalError
 from django.db.backends.postgresql import base
 
 from opsagent.postgresql import prepared
+from tools.common.commits import EarlyHook
 from tools.common.outages import RETRY_SECONDS
 
 
@@ -52,6 +54,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
     Database: Any = Driver()
     pool: Any
     _cursor: Callable[[str], Any]
+    run_on_commit: list[Any]
+    _wait_for_commit: Callable[[], object] | None = None  # while one is under way
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -78,6 +82,36 @@ class DatabaseWrapper(base.DatabaseWrapper):
             self.connection.close()
             self.close()
         super().close_if_health_check_failed()
+
+    def _commit(self) -> None:
+        hooks = self.run_on_commit
+        if not (early := [hook for _, hook, _ in hooks if isinstance(hook, EarlyHook)]):
+            return super()._commit()  # type: ignore[misc]
+        with self.wrap_database_errors:
+            self._wait_for_commit = self.connection.send_commit()
+        self.run_on_commit = []  # or a transaction of theirs would run these
+        try:
+            for hook in early:
+                with suppress(Exception):  # it is tried again after the commit
+                    hook.prepare()
+            return self._settle()
+        finally:
+            self.run_on_commit, self._wait_for_commit = hooks, None
+
+    def _settle(self) -> None:
+        if self._wait_for_commit:
+            with self.wrap_database_errors:
+                self._wait_for_commit()
+            self._wait_for_commit = None
+            self.set_autocommit(True)
+
+    def ensure_connection(self) -> None:
+        self._settle()
+        super().ensure_connection()
+
+    def close(self) -> None:
+        self._settle()
+        super().close()
 
     def _read_again(
         self, execute: Callable[..., Any], sql: Any, params: Any, many: bool, context: Any

@@ -4,12 +4,13 @@ psycopg's cursors let go of the interpreter eight times for a statement, and in 
 another thread may take it each time.
 """
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
 from types import SimpleNamespace
 from typing import Any
 
 import psycopg
+from psycopg import generators
 from psycopg.adapt import PyFormat, Transformer
 from psycopg.errors import error_from_result
 from psycopg.pq import ExecStatus, TransactionStatus
@@ -46,6 +47,12 @@ class Connection(psycopg.Connection):
     def commit(self) -> None:
         if self.pgconn.transaction_status != TransactionStatus.IDLE:
             self.checked(self.pgconn.exec_(b"COMMIT"))
+
+    def send_commit(self) -> Callable[[], object]:
+        """Gives what waits for its outcome, as often as it is called."""
+        self.pgconn.send_query(b"COMMIT")
+        results = cache(lambda: self.wait(generators.execute(self.pgconn)))
+        return lambda: self.checked(results()[0])
 
     def checked(self, result: PGresult) -> PGresult:
         if result.status in (ExecStatus.COMMAND_OK, ExecStatus.TUPLES_OK):
