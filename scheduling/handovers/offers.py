@@ -153,11 +153,11 @@ def carry_out(handover: Handover, transfer: Transfer) -> None:
             transfer.complete()
             _end_loans_by(transfer.receiver, item)
             if handover.until:
-                audience = _kept_as_reader(handover)
-                if isinstance(board := _locked(item), Board) and audience.users:
-                    share(transfer.receiver, board, add=audience, remove=Audience())
-                    dismiss_notice(audience.users[0], board)
-                handover.lent = before | {"digest": digest_of(_locked(item))}
+                lent, audience = _locked(item), _kept_as_reader(handover)
+                if isinstance(lent, Board) and audience.users:
+                    share(transfer.receiver, lent, add=audience, remove=Audience())
+                    dismiss_notice(audience.users[0], lent)
+                handover.lent = before | {"digest": digest_of(lent)}
             _end(handover, State.ACCEPTED)
             for each in {item, *schedules_in(item)}:
                 withdraw_offers_of(each)
