@@ -10,7 +10,6 @@ from itertools import islice
 from typing import Any, ClassVar
 from uuid import UUID
 
-from django.apps import apps
 from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
@@ -20,6 +19,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from tools.common.admin_kit import ReadOnlyAdmin, filter_names
+from tools.common.fields import address_fields
 from tools.common.values import CUT, map_strings, plain
 from tools.masking import addresses, known, patterns, vault
 from tools.results.downloads import Download
@@ -52,8 +52,7 @@ def _called(request: Any) -> set[str]:
     if "called" not in vars(request):
         request.called = {
             address
-            for model in apps.get_models()
-            for field in getattr(model, "sent_to", {}).values()
+            for model, field in address_fields()
             for address in filter(None, model._base_manager.values_list(field, flat=True))
         }
     return request.called

@@ -1,8 +1,9 @@
-from django.apps import apps
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+
+from tools.common.fields import address_fields
 
 
 class Change(models.Model):
@@ -32,8 +33,7 @@ class Change(models.Model):
         """By entry, the addresses that a secret went to. Release 0.1.0 logged them whole."""
         return {
             pk: [*filter(None, values[field])]
-            for model in apps.get_models()
-            for field in getattr(model, "sent_to", {}).values()
+            for model, field in address_fields()
             for pk, values in cls.objects.filter(
                 kind=model._meta.label, values__has_key=field
             ).values_list("pk", "values")

@@ -4,6 +4,7 @@ from typing import Any
 from zoneinfo import available_timezones
 
 from cryptography.fernet import Fernet, MultiFernet
+from django.apps import apps
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import models
@@ -49,3 +50,9 @@ def validate_time_zone(name: str) -> None:
             _("“%(name)s” is not a time zone. Use a name such as Asia/Shanghai."),
             params={"name": name},
         )
+
+
+def address_fields() -> list[tuple[type[models.Model], str]]:
+    """Those that hold an address to which a secret is sent, by each model's `sent_to`."""
+    every = apps.get_models()
+    return [(model, field) for model in every for field in getattr(model, "sent_to", {}).values()]
